@@ -1,0 +1,111 @@
+"""Named tensors that hold a network's state."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from typing import Any, Self
+
+from mindspore.common.initializer import Init, initializer
+from mindspore.common.tensor import Tensor
+from sporeling.base import check, dtypes, shapes
+from sporeling.lib import creation, subscripts
+from sporeling.prims.pointwise import Copy
+from sporeling.runtime import exchange, literals, mutation
+from sporeling.runtime.core import views_of
+from sporeling.runtime.state import state
+from sporeling.transforms.jit import clock
+
+UNNAMED = "Parameter"
+
+
+class Parameter(Tensor):
+    """A copy of `default_input` that a Cell lists, an optimizer updates, and compiled code always reads afresh."""
+
+    _is_state = True
+
+    def __init__(
+        self,
+        default_input: Any,
+        name: str | None = None,
+        requires_grad: bool = True,
+        layerwise_parallel: bool = False,
+        parallel_optimizer: bool = True,
+        storage_format: str = "",
+        device: str | None = None,
+    ) -> None:
+        if isinstance(default_input, Tensor):
+            self._data, self._layout = exchange.detached_copy(default_input)
+        else:
+            # Compat: a Python int becomes int32 here, but int64 in a Tensor.
+            exchange.hold(self, literals.to_array(default_input, dtypes.int32 if type(default_input) is int else None))
+        self.name = UNNAMED if name is None else check.instance("Parameter", "name", name, str)
+        self._requires_grad = check.boolean("Parameter", "requires_grad", requires_grad)
+        self.layerwise_parallel = check.boolean("Parameter", "layerwise_parallel", layerwise_parallel)
+        self.parallel_optimizer = check.boolean("Parameter", "parallel_optimizer", parallel_optimizer)
+
+    @property
+    def requires_grad(self) -> bool:
+        """Whether the parameter is trained. The gradient of one that is not is zero."""
+        return self._requires_grad
+
+    @requires_grad.setter
+    def requires_grad(self, value: bool) -> None:
+        if check.boolean("Parameter", "requires_grad", value) != self._requires_grad:
+            self._requires_grad = value
+            clock.note_change()
+
+    @property
+    def data(self) -> Self:
+        """The parameter itself."""
+        return self
+
+    def value(self) -> Tensor:
+        """Return the present value, which later updates do not change."""
+        return creation.copy(self)
+
+    def set_data(self, data: Any, slice_shape: bool = False) -> Self:
+        """Replace the value, converted to this parameter's dtype. A number fills it; a tensor may have another shape."""
+        is_number = isinstance(data, int | float)
+        value: Tensor = (
+            creation.full(self.shape, data, self.dtype) if is_number else creation.as_tensor(data, self.dtype)
+        )
+        if not state.is_plain:
+            return subscripts.assign(self, value, "set_data")
+        if value.shape != self.shape:
+            for view in views_of(self):
+                view._link = None
+            clock.note_change()
+        order = shapes.order_of(self._layout.strides) if value.ndim == self.ndim else None
+        mutation.replace(self, Copy(order)(value))
+        return self
+
+    def clone(self, init: Init = "same") -> Parameter:  # type: ignore[override]
+        """Return a parameter with the same name and settings, and the same value unless `init` gives another."""
+        twin = copy.copy(self)
+        if not (isinstance(init, str) and init == "same"):
+            twin._data[...] = exchange.peek(initializer(init, self.shape, self.dtype))
+        return twin
+
+    def __repr__(self) -> str:
+        return (
+            f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad})"
+        )
+
+    __str__ = __repr__
+
+
+class ParameterTuple(tuple[Parameter, ...]):
+    """Parameters that a Cell registers under their own names."""
+
+    def __new__(cls, iterable: Iterable[Parameter] = ()) -> Self:
+        return super().__new__(
+            cls, [check.instance("ParameterTuple", "iterable", item, Parameter) for item in iterable]
+        )
+
+    def clone(self, prefix: str, init: Init = "same") -> ParameterTuple:
+        """Clone each parameter, and put `prefix` and a dot before its name."""
+        twins = ParameterTuple(parameter.clone(init) for parameter in self)
+        for twin in twins:
+            twin.name = f"{prefix}.{twin.name}"
+        return twins

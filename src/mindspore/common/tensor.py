@@ -1,0 +1,137 @@
+"""The Tensor class."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from mindspore._arguments import optional_dtype, plain
+from mindspore.common.methods.conversion import ConversionMethods
+from mindspore.common.methods.math import MathMethods
+from mindspore.common.methods.reduction import ReductionMethods
+from mindspore.common.methods.shape import ShapeMethods
+from sporeling.backends import devices
+from sporeling.base import check, dtypes, shapes
+from sporeling.base.dtypes import DType
+from sporeling.base.shapes import Order
+from sporeling.ir.graph import Array
+from sporeling.lib import creation
+from sporeling.runtime import dispatch, exchange, literals
+
+if TYPE_CHECKING:
+    from mindspore.common.initializer import Initializer
+
+_ENGINE_FIELDS = frozenset(
+    {"_data", "_layout", "_edge", "_link", "_views", "_has_copied_views", "_is_snapshot", "_version"}
+)
+
+
+class Tensor(MathMethods, ReductionMethods, ShapeMethods, ConversionMethods, results=True):
+    """An array of numbers.
+
+    NumPy data is copied and keeps its dtype; Python ints become int64 and floats float32. Another tensor is shared.
+    With `init`, a tensor of `shape` and `dtype` is filled by that initializer.
+    """
+
+    def __new__(cls, input_data: Any = None, dtype: Any = None, *args: Any, **kwargs: Any) -> Self:
+        if cls is Tensor and isinstance(input_data, Tensor):
+            converted = (
+                input_data if dtype is None else creation.astype(input_data, dtypes.resolve("Tensor", "dtype", dtype))
+            )
+            return dispatch.alias(converted)  # type: ignore[return-value]
+        return super().__new__(cls)
+
+    def __init__(
+        self,
+        input_data: Any = None,
+        dtype: DType | None = None,
+        shape: Sequence[int | None] | None = None,
+        init: Initializer | None = None,
+        const_arg: bool = False,
+        device: str | None = None,
+    ) -> None:
+        if hasattr(self, "_layout"):
+            return
+        if device is not None:
+            devices.select(check.choice("Tensor", "device", device, devices.TARGETS))
+        wanted = optional_dtype("Tensor", dtype)
+        if (input_data is None) == (init is None) or (init is not None and (shape is None or wanted is None)):
+            raise ValueError("For 'Tensor', pass either 'input_data', or 'init' together with 'shape' and 'dtype'.")
+        if init is not None and wanted is not None:
+            array = np.zeros(check.integers("Tensor", "shape", plain(shape), 0), dtypes.widened(wanted).numpy)
+            init(array)
+            input_data = array
+        elif shape is not None:
+            raise ValueError(f"For 'Tensor', 'shape' goes with 'init', not with 'input_data', but got {shape}.")
+        exchange.hold(
+            self, literals.to_array(exchange.peek(input_data) if isinstance(input_data, Tensor) else input_data, wanted)
+        )
+
+    @staticmethod
+    def from_numpy(array: Array) -> Tensor:
+        """Return a tensor that shares the memory of `array`, or a copy unless that is row-major and writable."""
+        flags = check.instance("from_numpy", "array", array, np.ndarray).flags
+        is_shareable = flags.c_contiguous and flags.writeable and flags.aligned and array.dtype.isnative
+        return exchange.from_array(np.asarray(array).view() if is_shareable else literals.to_array(array))  # type: ignore[no-any-return]
+
+    @property
+    def itemsize(self) -> int:
+        """The bytes of one element."""
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of all elements."""
+        return self.size * self.dtype.itemsize
+
+    def dim(self) -> int:
+        """Return the number of axes."""
+        return self.ndim
+
+    def numel(self) -> int:
+        """Return the number of elements."""
+        return self.size
+
+    def init_data(self) -> Self:
+        """Return this tensor, which is filled as soon as it is made."""
+        return self
+
+    def __str__(self) -> str:
+        return str(exchange.peek(self))
+
+    def __repr__(self) -> str:
+        array = exchange.peek(self)
+        styles: Any = {"float_kind": lambda number: f"{number: .8e}" if array.ndim else f"{number:g}"}
+        value = np.array2string(array, sys.maxsize, separator=", ", formatter=styles)
+        return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={chr(10) if self.ndim > 1 else ' '}{value})"
+
+    def __format__(self, spec: str) -> str:
+        return format(self._only_element(), spec) if spec else str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        attributes = {name: value for name, value in vars(self).items() if name not in _ENGINE_FIELDS}
+        order = shapes.order_of(self._layout.strides) if self._is_state else None
+        return _restore, (type(self), exchange.peek(self), order), attributes
+
+
+def _restore(kind: type[Tensor], array: Array, order: Order | None) -> Tensor:
+    restored = object.__new__(kind)
+    exchange.hold(restored, literals.to_array(array))
+    if order is not None:
+        exchange.rearrange(restored, order)
+    return restored
+
+
+def tensor(
+    input_data: Any = None,
+    dtype: DType | None = None,
+    shape: Sequence[int | None] | None = None,
+    init: Initializer | None = None,
+    const_arg: bool = False,
+    device: str | None = None,
+) -> Tensor:
+    """Return a `Tensor` made from the same arguments."""
+    return Tensor(input_data, dtype, shape, init, const_arg, device)

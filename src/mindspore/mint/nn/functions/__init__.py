@@ -1,0 +1,1 @@
+"""The functions of `mindspore.mint.nn.functional`, by family."""

@@ -1,0 +1,1 @@
+"""The layers of `mindspore.mint.nn`, by family."""

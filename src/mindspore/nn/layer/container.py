@@ -1,0 +1,157 @@
+"""Cells that hold other cells by position or by key."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
+
+from mindspore.nn.cell import Cell
+from sporeling.base import check
+
+
+class _Container(Cell):
+    def _adopt(self, name: str, cell: Cell) -> None:
+        """Hold `cell`. Its parameters get this container's whole path, even if that was given before they came."""
+        self.insert_child_to_cell(name, check.instance(type(self).__name__, "cell", cell, Cell))
+        if self._auto_prefix:
+            cell.update_parameters_name(f"{self._prefix}{name}.")
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __bool__(self) -> bool:
+        return bool(self._cells)
+
+
+class _Sequence(_Container):
+    def _name_at(self, index: int) -> str:
+        names = list(self._cells)
+        if not -len(names) <= operator.index(index) < len(names):
+            raise IndexError(
+                f"For '{type(self).__name__}', the index must be in [{-len(names)}, {len(names)}), but got {index}."
+            )
+        return names[index]
+
+    def _refill(self, members: Iterable[tuple[str, Cell]]) -> None:
+        """Hold `members`, numbering afresh those whose names are numbers."""
+        listed = list(members)
+        for name in list(self._cells):
+            del self._cells[name]
+        for position, (name, cell) in enumerate(listed):
+            self._adopt(str(position) if name.isdigit() else name, cell)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if not isinstance(index, slice):
+            return self._cells[self._name_at(index)]
+        part = SequentialCell() if isinstance(self, SequentialCell) else CellList()
+        # A slice shares its cells, so it leaves their parameters' names alone.
+        for position, (name, cell) in enumerate(list(self._cells.items())[index]):
+            part.insert_child_to_cell(str(position) if name.isdigit() else name, cell)
+        return part
+
+    def __setitem__(self, index: int, cell: Cell) -> None:
+        self._adopt(self._name_at(index), cell)
+
+    def __delitem__(self, index: int | slice) -> None:
+        gone = list(self._cells)[index] if isinstance(index, slice) else [self._name_at(index)]
+        self._refill((name, cell) for name, cell in self._cells.items() if name not in gone)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(list(self._cells.values()))
+
+    def append(self, cell: Cell) -> Self:
+        """Add a cell at the end."""
+        self._adopt(str(len(self)), cell)
+        return self
+
+    def extend(self, cells: Iterable[Cell]) -> Self:
+        """Add cells at the end."""
+        for cell in list(cells):
+            self.append(cell)
+        return self
+
+    def insert(self, index: int, cell: Cell) -> None:
+        """Add a cell before position `index`."""
+        members = list(self._cells.items())
+        members.insert(index, ("0", check.instance(type(self).__name__, "cell", cell, Cell)))
+        self._refill(members)
+
+    def __iadd__(self, cells: Iterable[Cell]) -> Self:
+        return self.extend(cells)
+
+
+class SequentialCell(_Sequence):
+    """Applies cells one after the other. They are given one by one, as a list, or as a dict from names."""
+
+    def __init__(self, *args: Cell | Iterable[Cell] | Mapping[str, Cell]) -> None:
+        super().__init__()
+        given: Any = args[0] if len(args) == 1 and not isinstance(args[0], Cell) else args
+        for name, cell in given.items() if isinstance(given, Mapping) else enumerate(given):
+            self._adopt(str(name), cell)
+
+    @property
+    def cell_list(self) -> list[Cell]:
+        """The cells, in order."""
+        return list(self)
+
+    def construct(self, input_data: Any) -> Any:
+        for cell in self._cells.values():
+            input_data = cell(input_data)
+        return input_data
+
+
+class CellList(_Sequence):
+    """Holds cells as a list does."""
+
+    def __init__(self, cells: Iterable[Cell] = (), auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self.extend(cells)
+
+
+class CellDict(_Container):
+    """Holds cells as a dict does."""
+
+    def __init__(self, cells: Mapping[str, Cell] | Iterable[tuple[str, Cell]] = (), auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self.update(cells)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._cells[key]
+
+    def __setitem__(self, key: str, cell: Cell) -> None:
+        self._adopt(key, cell)
+
+    def __delitem__(self, key: str) -> None:
+        del self._cells[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cells)
+
+    def keys(self) -> Iterable[str]:
+        """Return the keys."""
+        return self._cells.keys()
+
+    def values(self) -> Iterable[Any]:
+        """Return the cells."""
+        return self._cells.values()
+
+    def items(self) -> Iterable[tuple[str, Any]]:
+        """Return the keys with their cells."""
+        return self._cells.items()
+
+    def update(self, cells: Mapping[str, Cell] | Iterable[tuple[str, Cell]]) -> None:
+        """Add or replace cells."""
+        for key, cell in dict(cells).items():
+            self[key] = cell
+
+    def pop(self, key: str) -> Cell:
+        """Remove a cell and return it."""
+        cell = self._cells[key]
+        del self[key]
+        return cell
+
+    def clear(self) -> None:
+        """Remove all cells."""
+        for key in list(self):
+            del self[key]

@@ -1,0 +1,7 @@
+"""Cells that wrap a network for training or evaluation."""
+
+# The rest of this file is written by tools/exports.py.
+# isort: split
+from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
+
+__all__ = ["TrainOneStepCell", "WithLossCell"]

@@ -1,0 +1,116 @@
+"""What `grad`, `value_and_grad` and `GradOperation` share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from mindspore.common.parameter import Parameter
+from mindspore.common.tensor import Tensor
+from sporeling.base import check, trees
+from sporeling.base.settings import settings
+from sporeling.lib import creation, views
+from sporeling.transforms.grad import Differentiation
+from sporeling.transforms.jit import Jitted
+
+Weights = Parameter | Sequence[Parameter] | None
+
+
+def listed(op: str, weights: Weights) -> list[Parameter]:
+    """Return `weights` as a list."""
+    items = [] if weights is None else weights if isinstance(weights, tuple | list) else [weights]
+    return [check.instance(op, "weights", item, Parameter) for item in items]
+
+
+def shaped_like(weights: Weights, items: Sequence[Any]) -> Any:
+    """Return one item for a bare parameter, and otherwise a tuple."""
+    return items[0] if isinstance(weights, Parameter) else tuple(items)
+
+
+def seeds_for(op: str, outputs: Sequence[Tensor], sens: Any) -> list[Tensor]:
+    """Check that `sens` mirrors the outputs, and return its tensors in their dtypes."""
+    given = trees.leaves(sens, Tensor) or list(sens if isinstance(sens, tuple | list) else [sens])
+    if len(given) != len(outputs):
+        raise ValueError(
+            f"For '{op}', 'sens' must have a Tensor for each of the {len(outputs)} outputs, but got {len(given)}."
+        )
+    seeds: list[Tensor] = []
+    for output, item in zip(outputs, given):
+        seed: Tensor = creation.as_tensor(item, output.dtype)
+        if seed.size != 1 or output.size != 1:
+            check.shape(op, "sens", seed.shape, output.shape)
+        seeds.append(seed if seed.shape == output.shape else seed.reshaped(output.shape))
+    return seeds
+
+
+def record(
+    op: str,
+    function: Callable[..., Any],
+    args: Sequence[Any],
+    positions: Sequence[int],
+    weights: Weights,
+    has_aux: bool,
+) -> Differentiation:
+    """Call `function` so that it can be differentiated. Weights that are not trained are left out."""
+    if any(position >= len(args) for position in positions):
+        raise IndexError(f"For '{op}', 'grad_position' must be less than the {len(args)} inputs, but got {positions}.")
+
+    def checked(*inputs: Any) -> Any:
+        result = function(*inputs)
+        if not has_aux:
+            return result
+        if not isinstance(result, tuple | list) or len(result) < 2:
+            raise ValueError(
+                f"For '{op}', 'has_aux' needs a function with several outputs, but got {type(result).__name__}."
+            )
+        return (result[0], *trees.map_leaves(views.stop_gradient, tuple(result[1:]), Tensor))
+
+    return Differentiation(checked, args, positions, [w for w in listed(op, weights) if w.requires_grad], has_aux)
+
+
+def go_back(
+    op: str, recorded: Differentiation, weights: Weights, sens: Sequence[Any], keep: bool = False
+) -> tuple[list[Any], list[Tensor]]:
+    """Return the gradients of the inputs and of all `weights`. `sens` holds the outputs' gradient, or nothing for ones."""
+    try:
+        seeds = seeds_for(op, recorded.outputs, sens[0]) if sens else None  # type: ignore[arg-type]
+        inputs, trained = recorded.gradients(seeds, keep)
+    finally:
+        if not keep:
+            recorded.finish()
+    remaining = iter(trained)
+    return inputs, [next(remaining) if w.requires_grad else creation.zeros_like(w) for w in listed(op, weights)]
+
+
+def differentiate(
+    op: str,
+    function: Callable[..., Any],
+    args: Sequence[Any],
+    positions: Sequence[int],
+    weights: Weights,
+    has_aux: bool,
+    sens_param: bool,
+) -> tuple[Any, list[Any], list[Tensor]]:
+    """Return the result, and the gradients of the inputs and of the weights. With `sens_param` the last argument seeds."""
+    count = len(args) - sens_param
+    recorded = record(op, function, args[:count], positions, weights, has_aux)
+    return recorded.result, *go_back(op, recorded, weights, args[count:])
+
+
+def in_current_mode(
+    function: Callable[..., Any], gradient: Callable[..., Any], key: Hashable, weights: Weights
+) -> Callable[..., Any]:
+    """Return `gradient`, compiled in graph mode or if the `function` that it differentiates is compiled."""
+    is_compiled = getattr(getattr(function, "construct", function), "is_compiled", False)
+    # Programs often make the gradient of a cell anew for each call, so the cell keeps the traces.
+    owned = getattr(function, "_traces", None)
+    traces = (
+        Jitted()
+        if owned is None
+        else owned[key, isinstance(weights, Parameter), frozenset(enumerate(listed("grad", weights)))]
+    )
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return traces(gradient, args, kwargs) if is_compiled or settings.graph_mode else gradient(*args, **kwargs)
+
+    return call

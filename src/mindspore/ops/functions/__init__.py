@@ -1,0 +1,1 @@
+"""The functions of `mindspore.ops`, by family."""

@@ -1,0 +1,47 @@
+"""Back ends, which turn a graph into something that runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from sporeling.backends.host.interpreter import Interpreter
+from sporeling.base.settings import settings
+from sporeling.base.shapes import Strides
+from sporeling.compiler.layout import Request
+from sporeling.compiler.simplify import simplify
+from sporeling.compiler.storage import is_native
+from sporeling.ir.graph import Array, Graph
+from sporeling.prims.views import View
+
+_LONGEST_INTERPRETED = 48
+
+
+class Executable(Protocol):
+    """Takes arrays with the requested strides, updates the written ones, and returns arrays with `strides`."""
+
+    @property
+    def strides(self) -> Sequence[Strides]: ...
+
+    def __call__(self, *inputs: Array) -> list[Array]: ...
+
+
+def _suits_numpy(graph: Graph, specialized: bool) -> bool:
+    computed = [node for node in graph.nodes if node.operands]
+    work = [node.prim.work(node.spec, *[operand.spec for operand in node.operands]) for node in computed]
+    is_tiny = max([*work, *[value.spec.size for value in (*graph.inputs, *graph.outputs)]], default=0) <= settings.tiny
+    if is_tiny and not (specialized and len(computed) > _LONGEST_INTERPRETED):
+        return True
+    arithmetic = [node for node in computed if not isinstance(node.prim, View)]
+    return bool(arithmetic) and not any(map(is_native, arithmetic))
+
+
+def build(request: Request, specialized: bool) -> Executable:
+    """Compile a request. `specialized` code is for these very shapes; other code takes sizes at run time."""
+    request = replace(request, graph=simplify(request.graph))
+    if _suits_numpy(request.graph, specialized):
+        return Interpreter(request)
+    from sporeling.backends.cpu.program import Program  # LLVM is slow to import.
+
+    return Program(request, specialized)

@@ -1,0 +1,75 @@
+"""Host memory for tensors. Large arrays are carved from segments that stay mapped, since fresh pages are slow."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections import deque
+
+import numpy as np
+
+from sporeling.base.shapes import Strides, round_up
+from sporeling.compiler.memory import ALIGNMENT, FreeList
+from sporeling.ir.graph import Array, Spec
+
+_SMALL = 32 << 10
+"""Below this many bytes the system's allocator already reuses memory."""
+_SEGMENT = 256 << 20
+
+
+class _Segment:
+    def __init__(self, size: int) -> None:
+        raw = np.empty(size + ALIGNMENT, np.uint8)
+        self.memory = raw[-raw.ctypes.data % ALIGNMENT :].data
+        self.free = FreeList(size)
+        self.size, self.leases = size, 0
+
+
+class Allocator:
+    """Hands out bytes, and takes them back when the last array that shows them is gone."""
+
+    def __init__(self) -> None:
+        self._segments: list[_Segment] = []
+        self._leases: dict[int, tuple[weakref.ref[Array], _Segment, int, int]] = {}
+        # The collector can end a lease at any moment, even inside `take`, so it only leaves a note.
+        self._ended: deque[weakref.ref[Array]] = deque()
+        self.lock = threading.Lock()
+
+    def take(self, nbytes: int) -> Array:
+        if nbytes < _SMALL:
+            return np.empty(nbytes, np.uint8)
+        size = round_up(nbytes, ALIGNMENT)
+        with self.lock:
+            while self._ended:
+                _, segment, start, length = self._leases.pop(id(self._ended.popleft()))
+                segment.free.give_back(start, length)
+                segment.leases -= 1
+            segment, start = self._find(size)
+            segment.leases += 1
+            lease = np.frombuffer(segment.memory, np.uint8, nbytes, start)
+            reference = weakref.ref(lease, self._ended.append)
+            self._leases[id(reference)] = reference, segment, start, size
+        return lease
+
+    def _find(self, size: int) -> tuple[_Segment, int]:
+        for segment in self._segments:
+            if (start := segment.free.take(size)) is not None:
+                return segment, start
+        self._segments = [segment for segment in self._segments if segment.leases]
+        self._segments.append(_Segment(max(size, _SEGMENT)))
+        return self._find(size)
+
+
+allocator = Allocator()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=allocator.lock.acquire, after_in_parent=allocator.lock.release, after_in_child=allocator.lock.release
+    )
+
+
+def empty(spec: Spec, strides: Strides) -> Array:
+    """Return an uninitialised array with dense `strides`."""
+    itemsize = spec.dtype.itemsize
+    memory = allocator.take(spec.size * itemsize)
+    return np.ndarray(spec.shape, spec.dtype.numpy, memory, 0, [step * itemsize for step in strides])

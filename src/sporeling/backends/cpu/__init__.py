@@ -1,0 +1,1 @@
+"""Vector kernels on all cores."""

@@ -1,0 +1,81 @@
+"""The calling convention of CPU kernels.
+
+A kernel is `void(parameters, bases, chunk, scratch)`, called once for each of its chunks, on any thread. `bases`
+holds the addresses of the call's arrays, after that of its status words; `scratch` belongs to the thread.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from sporeling.backends.cpu import target
+from sporeling.backends.llvm.builder import Builder, Reg
+from sporeling.backends.llvm.emitter import Emitter
+from sporeling.base import dtypes
+from sporeling.ir.loops import Buffer, Kernel
+
+SCRATCH_BYTES = 4 << 20
+SLOT_SHIFT = 44
+"""A buffer's parameter holds its array's slot in `bases` from this bit up, and a byte offset below it."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A kernel and its arguments. Parameters are integers, buffers, checks, and the code of functions it calls."""
+
+    code: str
+    parameters: list[Any]
+    chunks: int
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return [parameter for parameter in self.parameters if isinstance(parameter, Buffer)]
+
+
+def new_builder() -> Builder:
+    return Builder(parameters="ptr", bases="ptr", chunk="i64", scratch="ptr")
+
+
+def buffer_pointer(builder: Builder, buffer: Buffer) -> Reg:
+    word = builder.parameter(buffer, buffer)
+    base = builder.load(builder.arguments["bases"].offset(word >> SLOT_SHIFT, "ptr"), "ptr", invariant=True)
+    return base.offset(word & ((1 << SLOT_SHIFT) - 1))
+
+
+class CpuEmitter(Emitter):
+    """Emits one kernel, with vectors as wide as the processor's."""
+
+    def __init__(self, kernel: Kernel, specialized: bool, unroll: int = 1) -> None:
+        is_wide = all(
+            store.buffer.dtype.itemsize == 8 and store.buffer.dtype is not dtypes.int64 for store in kernel.stores
+        )
+        super().__init__(
+            new_builder(), kernel, specialized, target.current().vector_bytes // (8 if is_wide else 4), unroll
+        )
+        self._chunk = self.builder.arguments["chunk"]
+
+    def pointer(self, buffer: Buffer) -> Reg:
+        return buffer_pointer(self.builder, buffer)
+
+    def report(self, failure: object, element: Reg) -> None:
+        status = self.builder.load(self.builder.arguments["bases"], "ptr")
+        self.builder.store(status.offset(1, "i64"), element)
+        self.builder.store(status, self.builder.parameter(failure))
+
+    def next_digit(self, base: int) -> Reg:
+        """Return the next digit of the chunk's number, least significant first."""
+        radix = self.builder.parameter(base)
+        digit, self._chunk = self._chunk % radix, self._chunk // radix
+        return digit
+
+    def next_block(self, extent: int, size: int) -> tuple[Reg, Reg]:
+        """Return the start and end of this chunk's block, when `extent` is cut into blocks of `size`."""
+        if self.specialized and size >= extent:
+            return self.builder.const(0), self.builder.const(extent)
+        step = self.builder.parameter(size)
+        start = self.next_digit(-(-extent // size)) * step
+        return start, (start + step).at_most(self.builder.parameter(extent))
+
+    def launch(self, chunks: int) -> Launch:
+        return Launch(self.builder.text(), self.builder.parameters, chunks)

@@ -1,0 +1,176 @@
+"""The CPU schedule for sums of products: blocks of a matrix multiplication, each followed by the fused epilogue."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sporeling.backends.cpu import nest, tiles
+from sporeling.backends.cpu.launch import CpuEmitter, Launch
+from sporeling.backends.llvm import arithmetic
+from sporeling.backends.llvm.builder import Reg
+from sporeling.backends.llvm.emitter import State
+from sporeling.backends.llvm.frames import Frame
+from sporeling.base.settings import settings
+from sporeling.base.shapes import ceil_div, round_up
+from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
+from sporeling.ir import loops
+from sporeling.ir.loops import Expr, Kernel, Var
+
+_PANEL_BYTES = 192 << 10
+"""Packed panels that leave room for the other operand and the result in a core's second-level cache."""
+_GRAIN = 1 << 19
+"""Products that make a chunk worth handing to another thread."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A kernel's loops and operands, seen as a batch of matrix products."""
+
+    left: Expr
+    right: Expr
+    batch: tuple[Var, ...]
+    rows: tuple[Var, ...]
+    column: Var
+    depth: tuple[Var, ...]
+
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        return loops.volume(self.rows), self.column.extent, loops.volume(self.depth)
+
+
+def _roles(kernel: Kernel) -> Roles | None:
+    if kernel.product is None or not kernel.loops:
+        return None
+    left, right = kernel.product.args[0].args
+    *outer, column = kernel.loops
+    if column in left.variables:
+        left, right = right, left
+    rows = tuple([variable for variable in outer if variable not in right.variables])
+    if column in left.variables or column not in right.variables or left.op != "load" or right.op != "load" or not rows:
+        return None
+    return Roles(left, right, tuple([v for v in outer if v not in rows]), rows, column, kernel.product.attr.over)
+
+
+def _balanced(extent: int, most: int, multiple: int = 1) -> int:
+    """Return the size that cuts `extent` into the fewest blocks of about `most`, all nearly equal."""
+    return round_up(ceil_div(extent, ceil_div(extent, most)), multiple)
+
+
+def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
+    """Generate the code for a kernel that may hold a product."""
+    kernel = merge_loops(kernel)
+    roles = _roles(kernel)
+    if roles is None or kernel.product is None:
+        return nest.launches(replace(kernel, product=None), specialized)
+    rows, columns, depth = roles.sizes
+    # The cut depends on the shapes alone, so results are the same on any number of threads.
+    shares = min(depth // 1024, 24 // (loops.volume(roles.batch) * ceil_div(rows, 384) * ceil_div(columns, 128)))
+    if shares < 2:
+        return [_emit(kernel, roles, None, specialized)]
+    share = Var(ceil_div(depth, ceil_div(depth, shares)))
+    partial, final = in_two_passes(kernel, [kernel.product], [share], lambda product: product)
+    return [
+        _emit(replace(partial, product=kernel.product), roles, share, specialized),
+        *nest.launches(final, specialized),
+    ]
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    """A chunk covers `rows` by `columns`, in passes of `pass_rows`, and `depth` at a time."""
+
+    rows: int
+    pass_rows: int
+    columns: int
+    depth: int
+
+
+def _blocks(tile: tiles.Tile, itemsize: int, batch: int, rows: int, columns: int, depth: int) -> _Blocks:
+    room = _PANEL_BYTES // itemsize
+    width = _balanced(columns, min(max(room // depth, 64), 512), tile.columns)
+    wanted = max(1, min(8 * settings.threads, batch * rows * columns * depth // _GRAIN))
+    # Each block of rows packs the right operand again, so they are long while there are other ways to share the work.
+    while batch * ceil_div(columns, width) * max(rows // 192, 1) < min(wanted, 2 * settings.threads) and width > 32:
+        narrower = round_up(width // 2, tile.columns)
+        if narrower == width:
+            break
+        width = narrower
+    deep = _balanced(depth, min(room * 5 // 4 // width, tiles.MOST_DEPTH), 8)
+    others = batch * ceil_div(columns, width)
+    count = max(
+        min(ceil_div(wanted, others), rows // 192), min(ceil_div(min(wanted, settings.threads), others), rows // 24), 1
+    )
+    if deep < depth:
+        count = max(count, ceil_div(rows, min(room // width, tiles.MOST_ROWS - tile.rows)))
+    if count > 1 and count * others % settings.threads:
+        count = round_up(count, settings.threads)
+    height = round_up(ceil_div(rows, count), tile.rows)
+    return _Blocks(height, height if deep < depth else round_up(max(4096 // width, 24), tile.rows), width, deep)
+
+
+def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) -> Launch:
+    assert kernel.product is not None
+    rows, columns, depth = roles.sizes
+    dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
+    tile = tiles.choose_tile(arithmetic.memory_type(dtype), columns)
+    share_depth = ceil_div(depth, share.extent if share else 1)
+    blocks = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth)
+    emitter = CpuEmitter(kernel, specialized)
+    emitter.width = min(emitter.width, tile.lanes)
+    builder, frame = emitter.builder, emitter.root
+
+    first_column, last_column = emitter.next_block(columns, blocks.columns)
+    first_row, last_row = emitter.next_block(rows, blocks.rows)
+    start = builder.const(0)
+    for variable in reversed(batch):
+        digit = emitter.next_digit(variable.extent)
+        frame = frame.bind(variable, digit)
+        if variable is share:
+            start = digit * builder.parameter(share_depth)
+    stop = (start + builder.parameter(share_depth)).at_most(builder.parameter(depth))
+
+    corner = frame.bind(roles.column, first_column)
+    for variable in (*roles.rows, *roles.depth):
+        corner = corner.bind(variable, builder.const(0))
+    operands = [emitter.locate(load.attr, load.args[0], corner)[0] for load in (roles.left, roles.right)]
+
+    def walk(variables: Sequence[Var], load: Expr) -> Reg:
+        return builder.table(tiles.walk([(v.extent, int(step_of(load.args[0], v))) for v in variables]))
+
+    walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
+    column_step = int(step_of(roles.right.args[0], roles.column))
+    multiply = builder.parameter(tiles.multiply(tile, column_step == 1), scalar="ptr")
+    scratch, width, pass_rows = (
+        builder.arguments["scratch"],
+        last_column - first_column,
+        builder.parameter(blocks.pass_rows),
+    )
+    pitch = (width + tile.columns - 1) // tile.columns * tile.columns
+
+    with builder.loop(first_row, last_row, pass_rows) as top:
+        bottom = (top.index + pass_rows).at_most(last_row)
+        extent = [top.index, bottom - top.index, width, builder.parameter(column_step)]
+        is_packed = (top.index > first_row).convert("zext", "i64")
+        builder.call(
+            multiply, *operands, *walks, scratch, *extent, start, stop, builder.parameter(blocks.depth), is_packed
+        )
+        *outer, inner = roles.rows
+        length = emitter.size(inner.extent)
+        with tiles.runs(builder, top.index, bottom, length) as (run, first, last):
+            rest = run
+            for variable in reversed(outer):
+                radix = emitter.size(variable.extent)
+                frame, rest = frame.bind(variable, rest % radix), rest // radix
+            with builder.loop(first, last) as row:
+                line = scratch.offset((run * length - top.index + row.index) * pitch - first_column, tile.scalar)
+
+                def finish(lanes: Frame, _: State) -> State:
+                    assert kernel.product is not None
+                    cell = line.offset(emitter.total(emitter.position(roles.column, lanes)), tile.scalar)
+                    lanes.values[kernel.product] = builder.load(cell, tile.scalar, lanes.lanes)
+                    emitter.write(kernel.stores, lanes)
+                    return []
+
+                emitter.sweep(roles.column, first_column, last_column, frame.bind(inner, row.index), finish)
+    return emitter.launch(loops.volume(batch) * ceil_div(rows, blocks.rows) * ceil_div(columns, blocks.columns))

@@ -1,0 +1,96 @@
+"""The processor that code is generated for, and loading that code into the process."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import threading
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from llvmlite import binding as llvm
+
+from sporeling.backends.llvm import cache as disk
+from sporeling.base.settings import settings
+
+
+@dataclass(frozen=True)
+class Target:
+    """An instruction set, as LLVM names it."""
+
+    triple: str
+    cpu: str
+    features: str
+
+    @cached_property
+    def is_x86(self) -> bool:
+        return self.triple.startswith("x86_64")
+
+    @cached_property
+    def vector_bytes(self) -> int:
+        return 64 if self.has("avx512f") else 32 if self.has("avx") else 16
+
+    @cached_property
+    def registers(self) -> int:
+        return 16 if self.is_x86 and self.vector_bytes < 64 else 32
+
+    def has(self, feature: str) -> bool:
+        return f"+{feature}" in self.features.split(",")
+
+    def machine(self) -> Any:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        # In-memory code is loaded as ELF on every system.
+        triple = self.triple + "-elf" if "windows" in self.triple else self.triple
+        return llvm.Target.from_triple(triple).create_target_machine(self.cpu, self.features, opt=2, jit=True)
+
+    @cached_property
+    def _machine(self) -> Any:
+        return self.machine()
+
+    def compile(self, text: str) -> bytes:
+        """Return object code for a module of LLVM IR."""
+        with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+            module.triple, module.data_layout = self._machine.triple, str(self._machine.target_data)
+            module.verify()
+            return bytes(self._machine.emit_object(module))
+
+
+@cache
+def _named(name: str) -> Target:
+    host = Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+    if name == "host":
+        return host
+    if name == "avx2" and host.has("avx2"):
+        return Target(host.triple, "haswell", "+avx,+avx2,+fma,+f16c")
+    raise ValueError(f"SPORELING_CPU must be 'host', or 'avx2' on a processor that has it, but got {name!r}.")
+
+
+def current() -> Target:
+    return _named(settings.cpu)
+
+
+@cache
+def _engine() -> Any:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), current().machine())
+
+
+loaded: dict[str, int] = {}
+"""The addresses of the functions in this process, by the digest of their code."""
+_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+def load(text: str) -> int:
+    """Return the address of the function `@kernel` in a module of LLVM IR."""
+    target = current()
+    key = hashlib.sha256(f"{llvm.llvm_version_info}{target}{text}".encode()).hexdigest()
+    with _lock:
+        if key not in loaded:
+            code = disk.fetch(key, lambda: target.compile(text.replace("@kernel", f"@k{key}")))
+            _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+            _engine().finalize_object()
+            loaded[key] = _engine().get_function_address(f"k{key}")
+        return loaded[key]

@@ -1,0 +1,66 @@
+"""Runs a graph through its primitives' NumPy twins."""
+
+from __future__ import annotations
+
+import contextvars
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sporeling.base import shapes
+from sporeling.compiler.layout import Request, root_of
+from sporeling.ir.graph import Array, Value
+from sporeling.prims.pointwise import Pointwise
+
+T = TypeVar("T")
+
+# NumPy keeps its error state in a context variable. Entering a prepared context costs a tenth of `np.errstate`.
+_QUIET = contextvars.Context()
+_QUIET.run(np.seterr, all="ignore")
+
+
+def quietly(function: Callable[..., T], *arguments: Any) -> T:
+    """Call `function` with no warnings of overflow or invalid operations, whose results IEEE 754 defines."""
+    return _QUIET.copy().run(function, *arguments)
+
+
+class Interpreter:
+    """A graph, already simplified, as a list of NumPy calls. Its results are row-major and share no memory."""
+
+    def __init__(self, request: Request) -> None:
+        graph, self._written = request.graph, request.written
+        self._constants = [node.prim.compute() for node in graph.nodes if not node.operands]
+        computed = [node for node in graph.nodes if node.operands]
+        order = [*graph.inputs, *[node for node in graph.nodes if not node.operands], *computed]
+        slots = {value: slot for slot, value in enumerate(order)}
+        self._steps = [
+            (
+                node.prim.function if isinstance(node.prim, Pointwise) else node.prim.compute,
+                [slots[operand] for operand in node.operands],
+                node.dtype.numpy,
+            )
+            for node in computed
+        ]
+        owners: set[Value] = set()
+        self._outputs = []
+        for output in graph.outputs:
+            is_shared = root_of(output) is not output or not output.operands or output in owners
+            self._outputs.append((slots[output], True if is_shared else None))
+            owners.add(output)
+        returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
+        self.strides = [shapes.dense_strides(output.shape) for output in returned]
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        return _QUIET.copy().run(self._run, inputs)
+
+    def _run(self, inputs: tuple[Array, ...]) -> list[Array]:
+        values = [*inputs, *self._constants]
+        for function, slots, dtype in self._steps:
+            values.append(np.asarray(function(*[values[slot] for slot in slots]), dtype))
+        results = [np.asarray(values[slot], order="C", copy=copy) for slot, copy in self._outputs]
+        if not self._written:
+            return results
+        for position, target in self._written.items():
+            inputs[target][...] = results[position]
+        return [result for position, result in enumerate(results) if position not in self._written]

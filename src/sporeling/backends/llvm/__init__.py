@@ -1,0 +1,1 @@
+"""Building, compiling and caching LLVM IR."""

@@ -1,0 +1,250 @@
+"""Emits the expressions of a kernel, under whatever loops a schedule has opened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+import numpy as np
+
+from sporeling.backends.llvm import arithmetic
+from sporeling.backends.llvm.builder import Builder, Reg
+from sporeling.backends.llvm.frames import Addressing, Frame
+from sporeling.base import dtypes
+from sporeling.base.dtypes import DType
+from sporeling.ir import loops
+from sporeling.ir.loops import Expr, Kernel, Store, Var
+
+_LARGEST_UNROLLED = 27
+_EXACT = frozenset({"where", "neg", "abs", "sign", "max", "min"})
+"""Operations whose 16-bit results need no rounding."""
+
+State = list[Reg]
+Body = Callable[[Frame, State], State]
+
+
+def is_unrolled(expr: Expr) -> bool:
+    """Whether a reduction is written out tap by tap, with no loop."""
+    return bool(expr.attr.window) and loops.volume(expr.attr.over) <= _LARGEST_UNROLLED
+
+
+class Emitter(Addressing):
+    """Turns expressions into registers. A vector has `width` lanes, and loops take up to `unroll` of them a turn."""
+
+    def __init__(self, builder: Builder, kernel: Kernel, specialized: bool, width: int, unroll: int = 1) -> None:
+        super().__init__(builder, specialized)
+        self.width, self.unroll = width, unroll
+        self.root = Frame()
+        self._reductions = [expr for expr in kernel.expressions() if expr.op == "reduce"]
+
+    def report(self, failure: object, element: Reg) -> None:
+        """Record that a `Require` failed on `element`."""
+        raise NotImplementedError
+
+    def value(self, expr: Expr, frame: Frame) -> Reg:
+        frame = frame.owner(expr)
+        result: Reg | None = frame.values.get(expr)
+        if result is None:
+            result = frame.values[expr] = self._value(expr, frame)
+        return result
+
+    def _value(self, expr: Expr, frame: Frame) -> Reg:
+        op, args = expr.op, expr.args
+        if op == "const":
+            return self.constant(expr.attr, expr.dtype, expr)
+        if op == "load":
+            return self.load(expr.attr, args[0], frame)
+        if op == "reduce":
+            with self.builder.outside(frame.depth):
+                return self._reduce(expr, frame)
+        if op == "require":
+            with self.builder.outside(frame.depth):
+                return self._require(expr, frame)
+        if args[0].dtype is loops.INDEX:
+            is_small = max(*map(abs, loops.bounds(args[0])), expr.attr or 0) < 2**30 and frame.lanes > 1
+            number = self.number(self.position(args[0], frame), frame.lanes, "i32" if is_small else "i64")
+            if op == "inside":
+                return number.compare("ult", self.size(expr.attr, args[0]).convert("trunc", number.scalar))
+            return arithmetic.cast(number, dtypes.int32 if is_small else dtypes.int64, expr.dtype)
+        operands = [self.value(arg, frame) for arg in args]
+        if op == "cast":
+            return arithmetic.cast(operands[0], args[0].dtype, expr.dtype)
+        result = arithmetic.apply(op, args[-1].dtype, *operands)
+        # Rounding as a stored value would keeps results the same however operations are fused.
+        return (
+            arithmetic.cast(result, dtypes.float32, expr.dtype)
+            if expr.dtype in dtypes.HALVES and op not in _EXACT
+            else result
+        )
+
+    def constant(self, value: float, dtype: DType, key: Expr | None = None) -> Reg:
+        """Return a number. Given a `key`, most are run-time parameters, so that a new learning rate compiles nothing."""
+        scalar = arithmetic.register_type(dtype)
+        if (
+            key is None
+            or value in (0, 1, -1, -np.inf)
+            or dtype is dtypes.bool_
+            or (self.specialized and dtype.is_integer)
+        ):
+            return self.builder.const(value, scalar)
+        word = int.from_bytes(np.array(value, dtypes.widened(dtype).numpy).tobytes(), "little")
+        return self.builder.parameter(word, (scalar, word), scalar)
+
+    def _require(self, expr: Expr, frame: Frame) -> Reg:
+        element, failed = self.value(expr.args[0], frame), ~self.value(expr.args[1], frame)
+        if frame.mask is not None:
+            failed = failed & frame.mask
+        wide = arithmetic.cast(element, expr.dtype, dtypes.int64)
+        with self.builder.when(failed.any()), self.builder.loop(0, max(failed.lanes, wide.lanes)) as loop:  # noqa: SIM117
+            with self.builder.when(failed.lane(loop.index)):
+                self.report(expr.attr, wide.lane(loop.index))
+        return element
+
+    def write(self, stores: Sequence[Store], frame: Frame) -> None:
+        """Carry out `stores`. All values are read first, since one may overwrite what another reads."""
+        for store, value in [(store, self.value(store.value, frame)) for store in stores]:
+            if store.combine:
+                present = self.load(store.buffer, store.address, frame, invariant=False)
+                value = arithmetic.apply(store.combine, store.buffer.dtype, present, value)
+            self.store(store.buffer, store.address, value, frame)
+
+    def widths(self, variable: Var, exact: bool) -> list[tuple[int, bool]]:
+        """List the lane counts of the loops that together cover `variable`, and whether each needs a mask."""
+        candidates = dict.fromkeys([self.width * self.unroll, self.width])
+        if not (self.specialized and exact):
+            return [*[(lanes, False) for lanes in candidates], (self.width, True)]
+        plan, left = [], variable.extent
+        for lanes in [*candidates, self.width // 2]:
+            if left >= lanes > 1 and (lanes >= self.width or left == lanes):
+                plan.append((lanes, False))
+                left %= lanes
+        return [*plan, (self.width, True)] if left else plan
+
+    def sweep(
+        self,
+        variable: Var,
+        start: Reg,
+        stop: Reg,
+        frame: Frame,
+        body: Body,
+        states: Sequence[State] = (),
+        exact: bool = True,
+    ) -> list[State]:
+        """Run `body` on vectors that cover `start` to `stop`, which are multiples of the widest or the loop's end.
+
+        Each lane count has its own entry in `states`. Without `exact`, `stop` may be anything.
+        """
+        results = []
+        plan = self.widths(variable, exact)
+        for (lanes, is_masked), state in zip(plan, states or [[] for _ in plan]):
+            end = stop if is_masked else stop - ((stop - start) & (lanes - 1))
+            with self.builder.loop(start, end, lanes, state) as loop:
+                left = (stop - loop.index).convert("trunc", "i32") if is_masked else None
+                mask = left and self.builder.vector(range(lanes), "i32") < left
+                loop.values = body(frame.bind(variable, loop.index, lanes, mask), loop.values)
+            results.append(loop.values)
+            start = end
+        return results
+
+    def _reduce(self, expr: Expr, frame: Frame) -> Reg:
+        """Emit `expr`, and in the same loops the reductions that run over the same variables."""
+        batch = [expr]
+        for other in self._reductions:
+            is_alike = other.attr[1:] == expr.attr[1:] and other.variables == expr.variables
+            if is_alike and other not in batch and other not in frame.values:
+                inside = set(loops.walk(arg for member in (*batch, other) for arg in member.args))
+                if not any(e in inside and e not in frame.owner(e).values for e in self._reductions):
+                    batch.append(other)
+        fold, over = _Fold(self, batch), expr.attr.over
+        stops = [self.builder.const(v.extent) if expr.attr.window else self.size(v.extent, v) for v in over]
+        if expr.attr.limited:
+            stops[0] = stops[0].at_most(self.total(self.position(expr.args[-1], frame)))
+        is_exact = not (expr.attr.limited and len(over) == 1)
+        is_swept = frame.lanes == 1 and self.width > 1 and not is_unrolled(expr)
+        widths = [lanes for lanes, _ in self.widths(over[-1], is_exact)]
+
+        def nest(level: int, inner: Frame, states: list[State]) -> list[State]:
+            if level == len(over):
+                return [fold.step(inner, states[0])]
+            if is_swept and level == len(over) - 1:
+                return self.sweep(over[level], self.builder.const(0), stops[level], inner, fold.step, states, is_exact)
+            if expr.attr.window and not is_swept and loops.volume(over[level:]) <= _LARGEST_UNROLLED:
+                for tap in range(over[level].extent):
+                    states = nest(level + 1, inner.bind(over[level], self.builder.const(tap)), states)
+                return states
+            count = len(states[0])
+            with self.builder.loop(0, stops[level], 1, [register for state in states for register in state]) as loop:
+                states = [loop.values[at : at + count] for at in range(0, len(loop.values), count)]
+                loop.values = [
+                    r for state in nest(level + 1, inner.bind(over[level], loop.index), states) for r in state
+                ]
+            return [loop.values[at : at + count] for at in range(0, len(loop.values), count)]
+
+        if is_swept:
+            states = nest(0, frame, [fold.start(lanes) for lanes in widths])
+            state = fold.narrow(reduce(fold.merge, [fold.narrow(state, min(widths)) for state in states]), 1)
+        else:
+            (state,) = nest(0, frame, [[] if is_unrolled(expr) else fold.start(frame.lanes)])
+        frame.values.update(zip(batch, fold.results(state)))
+        return fold.results(state)[0]
+
+
+class _Fold:
+    """The running state of several reductions: a value for each, followed for an arg reduction by its position."""
+
+    def __init__(self, emitter: Emitter, batch: Sequence[Expr]) -> None:
+        self.emitter = emitter
+        self.members: list[tuple[Expr, slice]] = []
+        for expr in batch:
+            start = self.members[-1][1].stop if self.members else 0
+            self.members.append((expr, slice(start, start + (2 if expr.attr.kind.startswith("arg") else 1))))
+
+    def start(self, lanes: int) -> State:
+        state = []
+        for expr, part in self.members:
+            dtype = expr.args[0].dtype
+            neutral = [(loops.identity(expr.attr.kind, dtype), dtype), (-1, expr.dtype)][: part.stop - part.start]
+            state += [self.emitter.constant(*pair).splat(lanes) for pair in neutral]
+        return state
+
+    def results(self, state: State) -> list[Reg]:
+        return [state[part.stop - 1] for _, part in self.members]
+
+    def step(self, frame: Frame, state: State) -> State:
+        """Take in the elements at `frame`. An empty `state` stands for the start."""
+        result: State = []
+        for expr, part in self.members:
+            body, is_masked = expr.args[0], frame.mask is not None and frame.mask is not frame.owner(expr).mask
+            if state and expr.attr.kind == "add" and body.op == "mul" and body.dtype.is_float and not is_masked:
+                factors = [self.emitter.value(arg, frame) for arg in body.args]
+                result.append(self.emitter.builder.fma(factors[0], factors[1], state[part.start]))
+                continue
+            new = [self.emitter.value(arg, frame) for arg in expr.args[: part.stop - part.start]]
+            if is_masked and frame.mask is not None:
+                new = [frame.mask.select(x, neutral) for x, neutral in zip(new, self.start(frame.lanes)[part])]
+            result += self._combine(expr, state[part], new, in_order=True) if state else new
+        return result
+
+    def merge(self, left: State, right: State) -> State:
+        return [x for expr, part in self.members for x in self._combine(expr, left[part], right[part], in_order=False)]
+
+    def narrow(self, state: State, lanes: int) -> State:
+        """Merge halves until `lanes` are left."""
+        while (half := state[0].lanes // 2) >= lanes:
+            state = self.merge([x.part(0, half) for x in state], [x.part(half, half) for x in state])
+        return state
+
+    def _combine(self, expr: Expr, old: State, new: State, in_order: bool) -> State:
+        kind, dtype = expr.attr.kind, expr.args[0].dtype
+        if len(old) == 1:
+            return [arithmetic.apply(kind, dtype, new[0], old[0])]
+        (best, where), (value, position) = old, new
+        if value.is_float:
+            is_number = best.compare("ord", best)
+            is_better = value.compare("ugt" if kind == "argmax" else "ult", best) & is_number
+            is_tie = value.equals(best) | (~is_number & value.compare("uno", value))
+        else:
+            is_better = arithmetic.less(dtype, *((best, value) if kind == "argmax" else (value, best)))
+            is_tie = value.equals(best)
+        taken = is_better | (where < 0 if in_order else is_tie & position.compare("ult", where))
+        return [taken.select(value, best), taken.select(position, where)]

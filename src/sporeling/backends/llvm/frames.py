@@ -1,0 +1,236 @@
+"""Loop variables bound to registers, and the index arithmetic and memory accesses that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from math import gcd
+from typing import Any, NamedTuple
+
+from sporeling.backends.llvm import arithmetic
+from sporeling.backends.llvm.builder import SIZES, Builder, Reg
+from sporeling.base.shapes import round_up
+from sporeling.ir import loops
+from sporeling.ir.loops import Buffer, Expr, Var
+
+NEAR = 4
+"""Lanes at most this many elements apart are read with whole vectors and a shuffle."""
+
+
+class Position(NamedTuple):
+    """An index in each lane: the sum of scalar `parts`, a constant `pattern`, `stride` times the lane, and `spread`."""
+
+    parts: tuple[Reg, ...]
+    pattern: tuple[int, ...] = ()
+    stride: Reg | None = None
+    spread: Reg | None = None
+    multiple: int = 1
+    """Divides the sum of `parts`."""
+    unchecked: bool = False
+    """Whether lanes may lie outside their axis."""
+
+    @property
+    def is_uniform(self) -> bool:
+        return not self.pattern and self.stride is None and self.spread is None
+
+
+class Frame:
+    """The binding of one loop variable, and the values computed under it."""
+
+    __slots__ = ("depth", "lanes", "mask", "parent", "values", "variable")
+
+    def __init__(self, parent: Frame | None = None, variable: Var | None = None) -> None:
+        self.parent, self.variable = parent, variable
+        self.lanes: int = parent.lanes if parent else 1
+        self.mask: Reg | None = parent.mask if parent else None
+        self.depth = 0
+        self.values: dict[Expr, Any] = {}
+
+    def bind(self, variable: Var, start: Reg, lanes: int = 1, mask: Reg | None = None) -> Frame:
+        """Let `variable` be `start`; or with `lanes`, that many consecutive values from a multiple of `lanes`."""
+        frame = Frame(self, variable)
+        frame.depth = start.builder.depth
+        if lanes > 1:
+            frame.lanes, frame.mask = lanes, mask
+        pattern = tuple(range(lanes)) if lanes > 1 else ()
+        frame.values[variable] = Position((start,), pattern, multiple=lanes if start.known is None else start.known)
+        return frame
+
+    def owner(self, expr: Expr) -> Frame:
+        """Return the outermost frame that binds all variables of `expr`."""
+        frame = self
+        while frame.parent is not None and frame.variable not in expr.variables:
+            frame = frame.parent
+        return frame
+
+
+class Addressing:
+    """Emits indices, loads and stores. Unless `specialized`, sizes are run-time parameters."""
+
+    def __init__(self, builder: Builder, specialized: bool) -> None:
+        self.builder, self.specialized = builder, specialized
+
+    def pointer(self, buffer: Buffer) -> Reg:
+        """Return the address of element 0."""
+        raise NotImplementedError
+
+    def value(self, expr: Expr, frame: Frame) -> Reg:
+        raise NotImplementedError
+
+    def size(self, value: int, key: Hashable = None) -> Reg:
+        if self.specialized:
+            return self.builder.const(value)
+        return self.builder.parameter(value, None if key is None else (key, value))
+
+    def position(self, index: Expr, frame: Frame) -> Position:
+        frame = frame.owner(index)
+        result: Position | None = frame.values.get(index)
+        if result is None:
+            result = frame.values[index] = self._position(index, frame)
+        return result
+
+    def _position(self, index: Expr, frame: Frame) -> Position:
+        if index.op == "linear":
+            return self._sum(index, frame, index)
+        (source,) = index.args
+        if index.op == "quotient":
+            return self._quotient(source, index.attr, frame)
+        if index.op == "as_index":
+            wide = arithmetic.cast(self.value(source, frame), source.dtype, loops.INDEX)
+        else:
+            inner = self.position(source, frame)
+            if inner.spread is None and not inner.is_uniform:
+                return inner._replace(unchecked=True)
+            wide = self.number(inner, frame.lanes)
+        return self._held(wide.compare("ult", self.size(index.attr, source)).select(wide, 0))
+
+    def _held(self, value: Reg) -> Position:
+        return Position((value,)) if value.lanes == 1 else Position((), spread=value)
+
+    def _sum(self, index: Expr, frame: Frame, key: Hashable) -> Position:
+        """Evaluate a linear index. Its factors are parameters under `key`, or with None constants."""
+        terms, offset = loops.terms_of(index)
+        parts: list[Reg] = []
+        pattern: tuple[int, ...] = ()
+        stride: Reg | None = None
+        spread: Reg | None = None
+        multiple, unchecked = 0, False
+        for atom, factor in terms.items():
+            inner = self.position(atom, frame)
+            is_near = bool(inner.pattern) and (abs(factor) <= NEAR or key is None)
+            scale = (
+                self.builder.const(factor) if is_near or factor == 1 or key is None else self.size(factor, (key, atom))
+            )
+            parts += [part * scale for part in inner.parts]
+            multiple, unchecked = gcd(multiple, inner.multiple * factor), unchecked or inner.unchecked
+            if is_near:
+                pattern = tuple([a + b * factor for a, b in zip(pattern or (0,) * frame.lanes, inner.pattern)])
+                inner = inner._replace(pattern=())
+            if inner.pattern == tuple(range(frame.lanes)) and stride is None:
+                stride, inner = scale, inner._replace(pattern=())
+            if not inner.is_uniform:
+                varying = self.number(inner._replace(parts=()), frame.lanes) * scale
+                spread = varying if spread is None else spread + varying
+        if pattern and key is None:
+            pattern = tuple([lane + offset for lane in pattern])
+        elif offset:
+            parts.append(self.builder.const(offset) if key is None else self.size(offset, key))
+            multiple = gcd(multiple, offset)
+        return Position(tuple(parts), pattern, stride, spread, multiple, unchecked)
+
+    def _quotient(self, source: Expr, divisor: int, frame: Frame) -> Position:
+        inner, (low, high) = self._sum(source, frame, None), loops.bounds(source)
+        lift = round_up(max(-low, 0), divisor)  # Makes the dividend positive, so that the division rounds down.
+        if inner.pattern and inner.stride is None and inner.spread is None and inner.multiple % divisor == 0:
+            base = (self.total(inner) + lift) // divisor - lift // divisor
+            return Position(
+                (base,), tuple([lane // divisor for lane in inner.pattern]), multiple=inner.multiple // divisor
+            )
+        dividend = self.number(inner, frame.lanes, "i32" if high + lift < 2**30 else "i64") + lift
+        return self._held((dividend // divisor).convert("zext", "i64") - lift // divisor)
+
+    def total(self, position: Position) -> Reg:
+        """Return the scalar part of a position, added up so that outer loops do as much of it as they can."""
+        result = self.builder.const(0)
+        for part in sorted(position.parts, key=lambda part: (part.known is not None, part.depth)):
+            result = result + part
+        return result
+
+    def number(self, position: Position, lanes: int, scalar: str = "i64") -> Reg:
+        """Return a position as integers."""
+        result = self.total(position).convert("trunc", scalar)
+        if position.pattern:
+            result = result + self.builder.vector(position.pattern, scalar)
+        if position.stride is not None:
+            result = result + position.stride.convert("trunc", scalar) * self.builder.vector(range(lanes), scalar)
+        return result if position.spread is None else result + position.spread.convert("trunc", scalar)
+
+    def locate(self, buffer: Buffer, address: Expr, frame: Frame) -> tuple[Reg, Position]:
+        """Return a pointer to the scalar part of `address`, and the whole position."""
+        position, pointer = self._sum(address, frame, buffer), self.pointer(buffer)
+        for part in sorted(position.parts, key=lambda part: (part.known is not None, part.depth)):
+            pointer = pointer.offset(part, arithmetic.memory_type(buffer.dtype))
+        return pointer, position
+
+    def load(self, buffer: Buffer, address: Expr, frame: Frame, invariant: bool = True) -> Reg:
+        """Read without touching memory outside `buffer`."""
+        builder, scalar, lanes = self.builder, arithmetic.memory_type(buffer.dtype), frame.lanes
+        pointer, position = self.locate(buffer, address, frame)
+        is_safe = frame.mask is None and not position.unchecked
+        if position.is_uniform:
+            raw = builder.load(pointer, scalar, invariant=invariant)
+        elif _is_consecutive(position) and not position.unchecked:
+            raw = builder.load(pointer, scalar, lanes, frame.mask, invariant)
+        elif position.stride is None and position.spread is None and _span(position) <= NEAR * lanes:
+            with builder.outside(frame.depth):
+                raw = self._load_nearby(buffer, pointer, position, lanes)
+        elif position.stride is not None and not position.pattern and position.spread is None and is_safe:
+            raw = builder.const(0, scalar, lanes)
+            for lane in range(lanes):
+                element = builder.load(pointer.offset(position.stride * lane, scalar), scalar, invariant=invariant)
+                raw = builder.pure(scalar, lanes, f"insertelement {raw}, {element}, i64 {lane}", raw, element)
+        else:
+            offsets = self.number(position, lanes)
+            if not is_safe:
+                offsets = self._within(buffer, offsets).select(offsets, 0)
+            raw = builder.load(self.pointer(buffer).offset(offsets, scalar), scalar, lanes, invariant=invariant)
+        return arithmetic.from_memory(raw, buffer.dtype)
+
+    def _within(self, buffer: Buffer, offset: Reg, length: int = 1) -> Reg:
+        """Test that `length` elements from `offset` all lie in `buffer`."""
+        distance = offset - self.size(buffer.first, (buffer, "first")) if buffer.first else offset
+        return distance.compare("ult", self.size(max(buffer.last - buffer.first + 2 - length, 0), (buffer, length)))
+
+    def _load_nearby(self, buffer: Buffer, pointer: Reg, position: Position, lanes: int) -> Reg:
+        """Read the whole stretch that the lanes lie in. Only at the ends of the buffer does that take care."""
+        builder, scalar = self.builder, arithmetic.memory_type(buffer.dtype)
+        low, span = min(position.pattern), round_up(_span(position), lanes)
+        start, first = pointer.offset(low, scalar), self.total(position) + low
+        spare = builder.allocate("i8", span * SIZES[scalar])
+        with builder.when(~self._within(buffer, first, span), [start]) as edge:
+            with builder.loop(0, span) as loop:
+                offset = first + loop.index
+                source = self.pointer(buffer).offset(self._within(buffer, offset).select(offset, 0), scalar)
+                builder.store(spare.offset(loop.index, scalar), builder.load(source, scalar))
+            edge.values = [spare]
+        return builder.load(edge.values[0], scalar, span).shuffle([lane - low for lane in position.pattern])
+
+    def store(self, buffer: Buffer, address: Expr, value: Reg, frame: Frame) -> None:
+        pointer, position = self.locate(buffer, address, frame)
+        raw = arithmetic.to_memory(value, buffer.dtype)
+        if position.is_uniform:
+            self.builder.store(pointer, raw)
+        elif _is_consecutive(position):
+            self.builder.store(pointer, raw.splat(frame.lanes), frame.mask)
+        else:
+            pointers = pointer.offset(self.number(position._replace(parts=()), frame.lanes), raw.scalar)
+            self.builder.store(pointers, raw.splat(frame.lanes), frame.mask)
+
+
+def _span(position: Position) -> int:
+    return max(position.pattern) - min(position.pattern) + 1
+
+
+def _is_consecutive(position: Position) -> bool:
+    return (
+        position.stride is None and position.spread is None and position.pattern == tuple(range(len(position.pattern)))
+    )

@@ -1,0 +1,1 @@
+"""Dtypes, promotion, shapes, argument checks and settings."""

@@ -1,0 +1,32 @@
+"""Nested tuples, lists and dicts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+L = TypeVar("L")
+
+
+def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L]) -> Any:
+    """Return a copy of `tree` with `function` applied to each instance of `leaf`, in order."""
+    if isinstance(tree, leaf):
+        return function(tree)
+    kind = type(tree)
+    if kind is tuple or kind is list:
+        return kind([map_leaves(function, item, leaf) for item in tree])
+    if isinstance(tree, tuple):
+        items = [map_leaves(function, item, leaf) for item in tree]
+        return kind(*items) if hasattr(tree, "_fields") else tuple(items)
+    if isinstance(tree, dict):
+        copy = tree.copy()
+        copy.update({key: map_leaves(function, item, leaf) for key, item in tree.items()})
+        return copy
+    return tree
+
+
+def leaves(tree: Any, leaf: type[L]) -> list[L]:
+    """List the instances of `leaf` in `tree`."""
+    found: list[L] = []
+    map_leaves(found.append, tree, leaf)
+    return found

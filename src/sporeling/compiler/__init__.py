@@ -1,0 +1,1 @@
+"""Graph passes: differentiate, simplify, choose layouts, fuse and plan memory."""

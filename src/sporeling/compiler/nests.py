@@ -1,0 +1,112 @@
+"""Rewrites of a kernel's loops that every schedule starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+
+from sporeling.base.shapes import ceil_div
+from sporeling.ir import loops
+from sporeling.ir.loops import Buffer, Expr, Kernel, Reduction, Rewriter, Store, Var
+
+
+def loads_in(roots: Iterable[Expr]) -> list[Expr]:
+    return [expr for expr in loops.walk(roots) if expr.op == "load"]
+
+
+def step_of(address: Expr, variable: Var) -> float:
+    """Return how many elements `address` moves, on average, as `variable` advances by one."""
+    if address is variable:
+        return 1
+    if variable not in address.variables:
+        return 0
+    if address.op == "linear":
+        return sum(factor * step_of(atom, variable) for atom, factor in zip(address.args, address.attr[0]))
+    if address.op == "quotient":
+        return step_of(address.args[0], variable) / int(address.attr)
+    return step_of(address.args[0], variable) if address.op == "confine" else float(address.attr)
+
+
+def _in_memory_order(expr: Expr) -> Expr:
+    if expr.op != "reduce" or expr.attr.window or expr.attr.limited or len(expr.attr.over) < 2:
+        return expr
+    addresses = [load.args[0] for load in loads_in(expr.args)]
+    over = sorted(expr.attr.over, key=lambda variable: -sum(abs(step_of(address, variable)) for address in addresses))
+    return Expr("reduce", expr.dtype, expr.args, expr.attr._replace(over=tuple(over)))
+
+
+def merge_loops(kernel: Kernel) -> Kernel:
+    """Order each reduction's loops by stride, and join neighbouring loops that every index walks as one."""
+    if any(expr.op == "reduce" for expr in kernel.expressions()):
+        kernel = kernel.rewritten(Rewriter({}, _in_memory_order), kernel.loops)
+    expressions = kernel.expressions()
+    indices = [store.address for store in kernel.stores]
+    indices += [arg for expr in expressions if expr.op != "linear" for arg in expr.args if arg.dtype is loops.INDEX]
+    forms = [loops.terms_of(index)[0] for index in indices]
+    reductions = [expr for expr in expressions if expr.op == "reduce"]
+    nests = [kernel.loops, *[expr.attr.over for expr in reductions]]
+    fixed = set(kernel.serial)
+    for expr in reductions:
+        if expr is not kernel.product:
+            fixed.update(expr.attr.over if expr.attr.window else expr.attr.over[: expr.attr.limited])
+
+    replacements: dict[Var, Expr] = {}
+    for nest in nests:
+        for outer, inner in pairwise(nest):
+            if (
+                outer not in fixed
+                and inner not in fixed
+                and replacements.get(outer) is not loops.ZERO
+                and inner not in replacements
+                and all(form.get(outer, 0) == form.get(inner, 0) * inner.extent for form in forms)
+                and all((outer in other) == (inner in other) for other in nests)
+            ):
+                (merged,) = loops.variables_in([replacements.get(outer, outer)])
+                replacements |= {outer: loops.ZERO, inner: Var(merged.extent * inner.extent)}
+    if not replacements:
+        return kernel
+    rewrite = Rewriter(replacements)
+    return kernel.rewritten(rewrite, loops.variables_in(map(rewrite, kernel.loops)))
+
+
+def outer_reductions(kernel: Kernel) -> list[Expr]:
+    """List the reductions that are not inside another."""
+    found = [expr for expr in kernel.expressions() if expr.op == "reduce"]
+    nested = set(loops.walk(arg for expr in found for arg in expr.args))
+    return [expr for expr in found if expr not in nested]
+
+
+def in_two_passes(
+    kernel: Kernel, reductions: Sequence[Expr], shares: Sequence[Var], partial: Callable[[Expr], Expr]
+) -> tuple[Kernel, Kernel]:
+    """Return a kernel that stores `partial(reduction)` for all values of `shares`, and one that finishes from those."""
+    nest, share = (*shares, *kernel.loops), Var(loops.volume(shares))
+    stores, finished = [], {}
+    for expr in reductions:
+        buffer = Buffer(expr.dtype, loops.volume(nest) - 1)
+        stores.append(Store(buffer, loops.flatten(nest, [variable.extent for variable in nest]), partial(expr)))
+        address = loops.flatten((share, *kernel.loops), [variable.extent for variable in (share, *kernel.loops)])
+        finished[expr] = loops.reduce(expr.attr.kind, [share], loops.load(buffer, address))
+    return Kernel(nest, tuple(stores)), Kernel(kernel.loops, kernel.rewritten(Rewriter(finished), ()).stores)
+
+
+def split_reductions(kernel: Kernel, length: int) -> tuple[Kernel, Kernel] | None:
+    """Cut long reductions into stretches of about `length`, which run in parallel and keep rounding errors small."""
+    reductions = outer_reductions(kernel)
+    if not reductions or any(expr.attr.over != reductions[0].attr.over or expr.attr.limited for expr in reductions):
+        return None
+    over = reductions[0].attr.over
+    if loops.volume(over) <= 2 * length or over[0] in kernel.loops or any(len(expr.args) > 1 for expr in reductions):
+        return None
+    level = next(level for level in range(len(over)) if loops.volume(over[level + 1 :]) <= length)
+    cut, inner = over[level], over[level + 1 :]
+    count = ceil_div(cut.extent, length // loops.volume(inner))
+    size = ceil_div(cut.extent, count)
+    block, position = Var(ceil_div(cut.extent, size)), Var(size)
+    rewrite, remaining = Rewriter({cut: block * size + position}), loops.linear([(block, -size)], cut.extent)
+
+    def partial(expr: Expr) -> Expr:
+        attribute = Reduction(expr.attr.kind, (position, *inner), limited=True)
+        return Expr("reduce", expr.dtype, (rewrite(expr.args[0]), remaining), attribute)
+
+    return in_two_passes(kernel, reductions, (*over[:level], block), partial)

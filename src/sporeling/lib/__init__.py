@@ -1,0 +1,1 @@
+"""Every operator, defined once, by family."""

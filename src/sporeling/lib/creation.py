@@ -1,0 +1,83 @@
+"""Tensors made from nothing, from Python data, or as conversions of another."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, cast
+
+from sporeling.base import check, dtypes, promotion, shapes
+from sporeling.base.dtypes import DType
+from sporeling.base.shapes import Order, Shape
+from sporeling.lib.types import Scalar, T
+from sporeling.prims.constants import Iota
+from sporeling.prims.pointwise import Cast, Copy
+from sporeling.prims.views import Expand
+from sporeling.runtime import exchange, literals
+from sporeling.runtime.composite import composite
+from sporeling.runtime.core import TensorCore
+from sporeling.runtime.dispatch import apply
+
+
+def as_tensor(data: Any, dtype: DType | None = None) -> T:
+    """Return `data` as a tensor. One that already has the dtype is returned as it is; anything else is copied."""
+    if isinstance(data, TensorCore):
+        return astype(cast("T", data), dtype or data.dtype)
+    return cast("T", exchange.from_array(literals.to_array(data, dtype)))
+
+
+def astype(input: T, dtype: DType) -> T:
+    """Convert to `dtype`, or return `input` itself if it has it."""
+    return input if input.dtype is dtype else Cast(dtype)(input)
+
+
+def copy(input: T) -> T:
+    """Return a tensor with the same value and memory of its own."""
+    return Copy()(input)
+
+
+@composite()
+def _full(shape: Shape, value: Scalar, dtype: DType, order: Order | None = None) -> T:
+    scalar: T = exchange.from_array(dtypes.scalar_array(value, dtype))
+    filled = Expand(shape)(scalar)
+    return filled if order is None else Copy(order)(filled)
+
+
+def full(shape: int | Sequence[int], value: Scalar, dtype: DType | None = None) -> T:
+    """Return a tensor filled with `value`, by default of the dtype that goes with its Python type."""
+    if type(value) not in promotion.SCALAR_DEFAULTS:
+        value = literals.to_array(value, dtype).item()
+    return _full(check.integers("full", "shape", shape, 0), value, dtype or promotion.SCALAR_DEFAULTS[type(value)])
+
+
+def full_like(input: T, value: Scalar, dtype: DType | None = None) -> T:
+    """Return a tensor filled with `value`, shaped and laid out as `input` is."""
+    order = shapes.order_of(input._layout.strides)
+    return _full(input.shape, value, dtype or input.dtype, None if order == shapes.row_major(input.ndim) else order)
+
+
+def zeros_like(input: T, dtype: DType | None = None) -> T:
+    """Return zeros in the shape of `input`."""
+    return full_like(input, 0, dtype)
+
+
+def ones_like(input: T, dtype: DType | None = None) -> T:
+    """Return ones in the shape of `input`."""
+    return full_like(input, 1, dtype)
+
+
+def iota(shape: Shape, axis: int, dtype: DType = dtypes.int64) -> T:
+    """Return each element's position along `axis`, in a tensor that broadcasts to `shape`."""
+    positions: T = apply(Iota(shape[axis], dtype))
+    return positions.reshaped(shapes.replace((1,) * len(shape), axis % len(shape), shape[axis]))
+
+
+@composite()
+def arange(start: float, stop: float, step: float, dtype: DType) -> T:
+    """Return `start`, `start + step` and so on, up to but without `stop`."""
+    if step == 0:
+        raise ValueError("For 'arange', 'step' must not be 0.")
+    is_whole = all(isinstance(value, int) for value in (start, stop, step))
+    count = int(-((start - stop) // step)) if is_whole else math.ceil((stop - start) / step)
+    positions: T = iota((max(count, 0),), 0, dtypes.int64 if is_whole else dtypes.float64)
+    return astype(positions * step + start, dtype)

@@ -1,0 +1,118 @@
+"""Random numbers. Each element is a hash of a key and its position, so it is the same however it is computed."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sporeling.base import check, dtypes
+from sporeling.base.dtypes import INEXACT, DType
+from sporeling.base.shapes import Shape
+from sporeling.lib import elementary
+from sporeling.lib.creation import as_tensor, astype, copy, iota
+from sporeling.lib.logic import where
+from sporeling.lib.tensor import TensorBase
+from sporeling.lib.types import T
+from sporeling.runtime import exchange, mutation
+from sporeling.runtime.composite import composite
+
+_GOLDEN = 0x9E3779B97F4A7C15
+"""The step of the SplitMix64 sequence (Steele, Lea and Flood, 2014), which the keys are drawn from."""
+
+
+class _Counter(TensorBase):
+    _is_state = True
+
+
+class Generator:
+    """A stream of keys. Its state is a tensor, so a compiled function draws afresh on every call."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.state = object.__new__(_Counter)
+        exchange.hold(self.state, self._first(seed))
+
+    def _first(self, seed: int | None) -> np.ndarray[Any, Any]:
+        return np.random.SeedSequence(seed).generate_state(1, np.uint64).reshape(())
+
+    def seed(self, seed: int | None) -> None:
+        """Restart from `seed`, or with None from the system's entropy."""
+        mutation.write(self.state, as_tensor(self._first(seed)))
+
+    def next_key(self) -> Any:
+        """Return a uint64 scalar for one draw of any size."""
+        key = self.state + _GOLDEN
+        mutation.write(self.state, key)
+        return key
+
+
+default = Generator()
+
+
+def _scramble(key: T) -> T:
+    key = (key ^ (key >> 30)) * 0xBF58476D1CE4E5B9
+    key = (key ^ (key >> 27)) * 0x94D049BB133111EB
+    return key ^ (key >> 31)
+
+
+def _mix(x: T) -> T:
+    """The "lowbias32" permutation of Chris Wellons, which is in the public domain."""
+    x = (x ^ (x >> 16)) * 0x7FEB352D
+    x = (x ^ (x >> 15)) * 0x846CA68B
+    return x ^ (x >> 16)
+
+
+def bits(key: T, shape: Shape, stream: int = 0) -> T:
+    """Return uniform uint32 values. Streams of one key are independent."""
+    size, secret = math.prod(shape), _scramble(_scramble(key) + stream)
+    low, high = astype(secret, dtypes.uint32), astype(secret >> 32, dtypes.uint32)
+    position: T = iota((size,), 0, dtypes.uint32 if size <= 2**32 else dtypes.uint64).reshaped(shape)
+    if size > 2**32:
+        position, high = astype(position, dtypes.uint32), high + _mix(astype(position >> 32, dtypes.uint32))
+    return _mix(_mix(position ^ low) + high)
+
+
+@composite()
+def uniform(key: T, shape: Shape, dtype: DType = dtypes.float32, stream: int = 0) -> T:
+    """Draw from [0, 1), on a grid that `dtype` holds exactly."""
+    check.dtype("rand", "dtype", dtype, dtypes.FLOATS)
+    if dtype is dtypes.float64:
+        high, low = [astype(bits(key, shape, 2 * stream + half), dtypes.int64) for half in (0, 1)]
+        return astype((high << 21) | (low >> 11), dtype) * 2.0**-53
+    digits = {dtypes.float32: 24, dtypes.float16: 11, dtypes.bfloat16: 8}[dtype]
+    whole = astype(bits(key, shape, 2 * stream) >> (32 - digits), dtypes.int32)
+    return astype(astype(whole, dtypes.float32) * 2.0**-digits, dtype)
+
+
+@composite()
+def normal(key: T, shape: Shape, dtype: DType = dtypes.float32) -> T:
+    """Draw from the standard normal distribution, by the Box-Muller transform."""
+    check.dtype("randn", "dtype", dtype, dtypes.FLOATS)
+    radius, angle = [uniform(key, shape, dtypes.widened(dtype), stream) for stream in (0, 1)]
+    return astype(elementary.sqrt(-2 * elementary.log(1 - radius)) * elementary.cos(2 * math.pi * angle), dtype)
+
+
+@composite()
+def integers(key: T, shape: Shape, low: int, high: int, dtype: DType = dtypes.int64) -> T:
+    """Draw integers from `[low, high)`."""
+    if check.integer("randint", "low", low) >= check.integer("randint", "high", high):
+        raise ValueError(f"For 'randint', 'low' must be less than 'high', but got {low} and {high}.")
+    upper, lower = [astype(bits(key, shape, half), dtypes.uint64) for half in (0, 1)]
+    return astype(astype(((upper << 32) | lower) % (high - low), dtypes.int64) + low, dtype)
+
+
+def keep_mask(key: T, shape: Shape, p: float) -> T:
+    """Return booleans that are false with probability `p`."""
+    return astype(bits(key, shape) >> 2, dtypes.int32) >= round(p * 2**30)
+
+
+@composite(accepts=INEXACT, widen=True)
+def _dropout(input: T, key: T, p: float, shape: Shape) -> T:
+    return where(keep_mask(key, shape, p), input * (1 / (1 - p) if p < 1 else 0), 0)
+
+
+def dropout(input: T, p: float = 0.5, generator: Generator = default, shape: Shape | None = None) -> T:
+    """Zero elements with probability `p` and scale the rest to keep the mean. The mask has `shape`, and broadcasts."""
+    share = check.number("dropout", "p", p, 0, 1)
+    return _dropout(input, generator.next_key(), share, shape or input.shape) if share else copy(input)

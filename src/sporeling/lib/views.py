@@ -1,0 +1,163 @@
+"""Operators that return views: a write to the result reaches the input, and the other way round."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+from sporeling.base import check, shapes
+from sporeling.base.shapes import Shape
+from sporeling.lib.types import Axes, T
+from sporeling.prims.markers import Detach
+from sporeling.prims.views import Expand, Permute, Region, Reshape, Slice, whole
+from sporeling.runtime.core import TensorCore
+from sporeling.runtime.dispatch import view
+
+
+def require_tensor(op: str, name: str, value: T) -> T:
+    """Return `value` if it is a tensor. Operators that are not composites check for themselves."""
+    if not isinstance(value, TensorCore):
+        raise TypeError(f"For '{op}', '{name}' must be a Tensor, but got {type(value).__name__}.")
+    return value
+
+
+def stop_gradient(input: T) -> T:
+    """Return the same elements, through which no gradient passes."""
+    return view(Detach(), input)
+
+
+def reshape(input: T, shape: int | Sequence[int]) -> T:
+    """Show the elements, in row-major order, under another shape. One extent may be -1, to be worked out.
+
+    The result is a copy if the elements are not evenly spaced in the new shape, as after a transpose.
+    """
+    size, extents = require_tensor("reshape", "input", input).size, check.integers("reshape", "shape", shape, -1)
+    if extents.count(-1) == 1 and prod(extents):
+        extents = shapes.replace(extents, extents.index(-1), size // -prod(extents))
+    if prod(extents) != size or -1 in extents:
+        raise ValueError(
+            f"For 'reshape', 'shape' must hold the {size} elements of shape {input.shape}, but got {shape}."
+        )
+    return view(Reshape(extents), input)
+
+
+def flatten(input: T, start_dim: int = 0, end_dim: int = -1) -> T:
+    """Join the axes from `start_dim` to `end_dim`, both included."""
+    shape = require_tensor("flatten", "input", input).shape
+    first, last = (
+        check.axis("flatten", "start_dim", start_dim, len(shape)),
+        check.axis("flatten", "end_dim", end_dim, len(shape)),
+    )
+    if first > last:
+        raise ValueError(
+            f"For 'flatten', 'start_dim' must not come after 'end_dim', but got {start_dim} and {end_dim}."
+        )
+    return view(Reshape((*shape[:first], prod(shape[first : last + 1]), *shape[last + 1 :])), input)
+
+
+def expand_dims(input: T, axis: int) -> T:
+    """Insert an axis of length 1."""
+    shape = require_tensor("expand_dims", "input", input).shape
+    position = check.axis("expand_dims", "axis", axis, len(shape) + 1)
+    return view(Reshape((*shape[:position], 1, *shape[position:])), input)
+
+
+def squeeze(input: T, axis: Axes = None) -> T:
+    """Remove the given axes, which must have length 1, or by default all that have."""
+    shape = require_tensor("squeeze", "input", input).shape
+    axes = check.axes("squeeze", "axis", () if axis is None else axis, len(shape))
+    if any(shape[position] != 1 for position in axes):
+        raise ValueError(f"For 'squeeze', 'axis' must name axes of length 1 in shape {shape}, but got {axis}.")
+    return view(
+        Reshape(tuple([n for position, n in enumerate(shape) if (position not in axes if axes else n != 1)])), input
+    )
+
+
+def permute(input: T, axes: Sequence[int]) -> T:
+    """Reorder the axes: axis `i` of the result is axis `axes[i]` of the input."""
+    rank = require_tensor("transpose", "input", input).ndim
+    order = check.axes("transpose", "input_perm", axes, rank)
+    if len(order) != rank:
+        raise ValueError(f"For 'transpose', 'input_perm' must name all axes of shape {input.shape}, but got {axes}.")
+    return view(Permute(order), input)
+
+
+def swapaxes(input: T, axis0: int, axis1: int) -> T:
+    """Exchange two axes."""
+    rank = require_tensor("swapaxes", "input", input).ndim
+    first, second = check.axis("swapaxes", "axis0", axis0, rank), check.axis("swapaxes", "axis1", axis1, rank)
+    return view(Permute(tuple([{first: second, second: first}.get(axis, axis) for axis in range(rank)])), input)
+
+
+def moveaxis(input: T, source: int | Sequence[int], destination: int | Sequence[int]) -> T:
+    """Move axes to new places, keeping the others in order."""
+    rank = require_tensor("moveaxis", "input", input).ndim
+    moved, places = (
+        check.axes("moveaxis", "source", source, rank),
+        check.axes("moveaxis", "destination", destination, rank),
+    )
+    if len(moved) != len(places):
+        raise ValueError(
+            f"For 'moveaxis', 'source' and 'destination' must be equally long, but got {source} and {destination}."
+        )
+    order = [axis for axis in range(rank) if axis not in moved]
+    for place, axis in sorted(zip(places, moved)):
+        order.insert(place, axis)
+    return view(Permute(tuple(order)), input)
+
+
+def broadcast_to(input: T, shape: Sequence[int]) -> T:
+    """Repeat axes of length 1, and add leading ones. An extent of -1 keeps the input's."""
+    extents = check.integers("broadcast_to", "shape", shape, -1)
+    added = len(extents) - require_tensor("broadcast_to", "input", input).ndim
+    if (
+        added < 0
+        or -1 in extents[:added]
+        or any(old != 1 and new not in (old, -1) for old, new in zip(input.shape, extents[added:]))
+    ):
+        raise ValueError(f"For 'broadcast_to', shape {input.shape} must broadcast to 'shape', but got {shape}.")
+    return view(Expand(tuple([input.shape[at - added] if n == -1 else n for at, n in enumerate(extents)])), input)
+
+
+def along(shape: Shape, axis: int, kept: range) -> Region:
+    """Return the region that has `kept` on one axis and all of the others."""
+    return (*whole(shape[:axis]), kept, *whole(shape[axis + 1 :]))
+
+
+def narrow(input: T, axis: int, start: int, length: int) -> T:
+    """Keep `length` positions of one axis, from `start`."""
+    position = check.axis("narrow", "axis", axis, require_tensor("narrow", "input", input).ndim)
+    extent, count = input.shape[position] if input.ndim else -1, check.integer("narrow", "length", length, 0)
+    first = check.integer("narrow", "start", start) + (extent if start < 0 else 0)
+    if not 0 <= first <= extent - count:
+        raise ValueError(
+            f"For 'narrow', 'start' and 'length' must fit shape {input.shape}, but got {start} and {length}."
+        )
+    return view(Slice(along(input.shape, position, range(first, first + count))), input)
+
+
+def split(input: T, sizes: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
+    """Cut an axis into parts of the given sizes, or of one size with a shorter last part."""
+    position = check.axis("split", "axis", axis, require_tensor("split", "input", input).ndim)
+    if not input.ndim:
+        raise ValueError("For 'split', 'input' must have at least one dimension.")
+    extent = input.shape[position]
+    if isinstance(sizes, tuple | list):
+        lengths = check.integers("split", "split_size_or_sections", sizes, 0)
+    else:
+        size = check.positive_int("split", "split_size_or_sections", sizes)
+        lengths = tuple([min(size, extent - start) for start in range(0, max(extent, 1), size)])
+    if sum(lengths) != extent:
+        raise ValueError(f"For 'split', the sizes must add up to {extent}, the length of axis {axis}, but got {sizes}.")
+    parts, start = [], 0
+    for length in lengths:
+        parts.append(view(Slice(along(input.shape, position, range(start, start := start + length))), input))
+    return tuple(parts)
+
+
+def flip(input: T, axes: Sequence[int]) -> T:
+    """Reverse the given axes."""
+    flipped = check.axes("flip", "dims", axes, require_tensor("flip", "input", input).ndim)
+    return view(
+        Slice(tuple([kept[::-1] if axis in flipped else kept for axis, kept in enumerate(whole(input.shape))])), input
+    )

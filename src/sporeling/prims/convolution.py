@@ -1,0 +1,208 @@
+"""Convolution of any rank, as three primitives that are each other's derivatives.
+
+All three relate an `image` (batch, channels, *extents), a `weight` (filters, channels / groups, *taps) and
+`features` (batch, filters, *counts); each computes one of them from the other two.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import gcd, prod
+from typing import Any
+
+import numpy as np
+
+from sporeling.base import shapes
+from sporeling.base.shapes import Order, Shape
+from sporeling.ir import loops
+from sporeling.ir.graph import Array, Operand, Piece, Spec, Value
+from sporeling.prims.pointwise import conj
+from sporeling.prims.pooling import Pooling
+from sporeling.prims.products import Bilinear, sum_of_products
+from sporeling.prims.views import padded
+from sporeling.prims.windows import Sliding
+
+
+def weight_order(rank: int) -> Order:
+    """Return the layout that weights are fastest in: taps, then channels, then filters."""
+    return (*range(2, rank), 1, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Convolving(Bilinear):
+    """What the three primitives share."""
+
+    windows: tuple[Sliding, ...]
+    groups: int
+
+    @property
+    def taps(self) -> Shape:
+        return tuple([axis.taps for axis in self.windows])
+
+    @property
+    def counts(self) -> Shape:
+        return tuple([axis.count for axis in self.windows])
+
+    def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
+        return shapes.channels_last(len(out.shape))
+
+    def work(self, out: Spec, *operands: Spec) -> int:
+        return max(out.size, *[operand.size for operand in operands]) * prod(self.taps)
+
+    def is_product(self, *operands: Spec) -> bool:
+        # With few channels in a group, vectors run across the groups instead.
+        return operands[0].dtype.is_float and (self.groups == 1 or operands[0].shape[1] > 2 * self.groups)
+
+    def _unpadded(self, image: Value) -> tuple[Value, tuple[Sliding, ...]] | None:
+        """Return `image` with its padding made real, and the windows that then apply; None if there is none."""
+        margins = [(axis.before, max(axis.after, 0)) for axis in self.windows]
+        if not any(map(any, margins)):
+            return None
+        image = padded(image, margins)
+        return image, tuple([replace(axis, extent=n, before=0) for axis, n in zip(self.windows, image.shape[2:])])
+
+    def _patches(self, image: Array) -> Array:
+        """Return the windows' contents as (batch, group, channel, window, tap)."""
+        flat, valid = Pooling(self.windows).table()
+        planes = image.reshape(len(image), self.groups, image.shape[1] // self.groups, -1)
+        return np.where(valid, planes[..., flat], 0)
+
+    def _grouped(self, x: Array, axis: int) -> Array:
+        """Split `axis` of a weight or of features by group, and flatten the spatial axes."""
+        return x.reshape(*x.shape[:axis], self.groups, x.shape[axis] // self.groups, *x.shape[axis + 1 : 2], -1)
+
+    def _roles(self, batch: int, channels: int, filters: int) -> tuple[Any, ...]:
+        """Return the counters (sample, group, channel, filter), then the image's and the features' channel."""
+        width, depth = filters // self.groups, channels // self.groups
+        sample, group, channel, filter_ = loops.counters((batch, self.groups, depth, width))
+        return sample, group, channel, filter_, group * depth + channel, group * width + filter_
+
+    def _cells(self, window: loops.Index, tap: loops.Index) -> list[loops.Expr]:
+        return [axis.cell(o, t)[0] for axis, o, t in zip(self.windows, window, tap)]
+
+
+@dataclass(frozen=True, slots=True)
+class Conv(Convolving):
+    """Features from an image and a weight."""
+
+    def infer(self, image: Spec, weight: Spec) -> Spec:
+        return Spec((image.shape[0], weight.shape[0], *self.counts), image.dtype)
+
+    def compute(self, image: Array, weight: Array) -> Array:
+        features: Array = np.einsum("ngcot,gfct->ngfo", self._patches(image), self._grouped(weight, 0))
+        return features.reshape(len(image), len(weight), *self.counts)
+
+    def vjp(self, grad: Value, out: Value, image: Value, weight: Value) -> tuple[Value, Value]:
+        return (
+            ConvTranspose(self.windows, self.groups)(grad, conj(weight)),
+            ConvWeight(self.windows, self.groups)(conj(image), grad),
+        )
+
+    def prepare(self, image: Value, weight: Value) -> Value | None:
+        ready = self._unpadded(image)
+        return ready and Conv(ready[1], self.groups)(ready[0], weight)
+
+    def pieces(self, image: Operand, weight: Operand) -> list[Piece]:
+        sample, group, channel, filter_, source, target = self._roles(*image.shape[:2], weight.shape[0])
+        window, tap = loops.counters(self.counts), loops.counters(self.taps)
+        factors = image.read((sample, source, *self._cells(window, tap))), weight.read((target, channel, *tap))
+        kept = (sample, *window, group, filter_)
+        return [sum_of_products(kept, (sample, target, *window), (*tap, channel), *factors, window=True)]
+
+
+@dataclass(frozen=True, slots=True)
+class ConvWeight(Convolving):
+    """A weight from an image and features."""
+
+    def infer(self, image: Spec, features: Spec) -> Spec:
+        return Spec((features.shape[1], image.shape[1] // self.groups, *self.taps), image.dtype)
+
+    def compute(self, image: Array, features: Array) -> Array:
+        weight: Array = np.einsum("ngcot,ngfo->gfct", self._patches(image), self._grouped(features, 1))
+        return weight.reshape(features.shape[1], -1, *self.taps)
+
+    def vjp(self, grad: Value, out: Value, image: Value, features: Value) -> tuple[Value, Value]:
+        return (
+            ConvTranspose(self.windows, self.groups)(conj(features), grad),
+            Conv(self.windows, self.groups)(conj(image), grad),
+        )
+
+    def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
+        return weight_order(len(out.shape))
+
+    def prepare(self, image: Value, features: Value) -> Value | None:
+        ready = self._unpadded(image)
+        return ready and ConvWeight(ready[1], self.groups)(ready[0], features)
+
+    def pieces(self, image: Operand, features: Operand) -> list[Piece]:
+        sample, group, channel, filter_, source, target = self._roles(*image.shape[:2], features.shape[1])
+        window, tap = loops.counters(self.counts), loops.counters(self.taps)
+        factors = image.read((sample, source, *self._cells(window, tap))), features.read((sample, target, *window))
+        return [sum_of_products((*tap, channel, group, filter_), (target, channel, *tap), (sample, *window), *factors)]
+
+
+@dataclass(frozen=True, slots=True)
+class ConvTranspose(Convolving):
+    """An image from features and a weight."""
+
+    def infer(self, features: Spec, weight: Spec) -> Spec:
+        extents = [axis.extent for axis in self.windows]
+        return Spec((features.shape[0], weight.shape[1] * self.groups, *extents), features.dtype)
+
+    def compute(self, features: Array, weight: Array) -> Array:
+        flat, valid = Pooling(self.windows).table()
+        patches = np.einsum("ngfo,gfct->ngcot", self._grouped(features, 1), self._grouped(weight, 0))
+        extents = [axis.extent for axis in self.windows]
+        image = np.zeros((*patches.shape[:3], prod(extents)), features.dtype)
+        np.add.at(image, (..., flat[valid]), patches[..., valid])  # type: ignore[arg-type]
+        return image.reshape(len(features), -1, *extents)
+
+    def vjp(self, grad: Value, out: Value, features: Value, weight: Value) -> tuple[Value, Value]:
+        return (
+            Conv(self.windows, self.groups)(grad, conj(weight)),
+            ConvWeight(self.windows, self.groups)(grad, conj(features)),
+        )
+
+    def prepare(self, features: Value, weight: Value) -> Value | None:
+        margins = [
+            (
+                max(0, (axis.span - 1 - axis.before) // axis.stride),
+                max(0, (axis.extent - 1 + axis.before) // axis.stride - axis.count + 1),
+            )
+            for axis in self.windows
+        ]
+        if not any(map(any, margins)):
+            return None
+        windows = [
+            replace(axis, count=before + axis.count + after, before=axis.before + before * axis.stride)
+            for axis, (before, after) in zip(self.windows, margins)
+        ]
+        return ConvTranspose(tuple(windows), self.groups)(padded(features, margins), weight)
+
+    def pieces(self, features: Operand, weight: Operand) -> list[Piece]:
+        """Cells that lie alike relative to the stride meet the same taps, so each such phase is a dense convolution."""
+        phases = itertools.product(*[range(min(axis.stride, axis.extent)) for axis in self.windows])
+        return [self._phase(phase, features, weight) for phase in phases]
+
+    def _phase(self, phase: tuple[int, ...], features: Operand, weight: Operand) -> Piece:
+        channels = weight.shape[1] * self.groups
+        sample, group, channel, filter_, target, source = self._roles(features.shape[0], channels, weight.shape[0])
+        cells = [range(first, axis.extent, axis.stride) for axis, first in zip(self.windows, phase)]
+        met = [
+            [tap for tap in range(axis.taps) if (first + axis.before - tap * axis.dilation) % axis.stride == 0]
+            for axis, first in zip(self.windows, phase)
+        ]
+        steps = loops.counters(map(len, cells))
+        spatial = [step * axis.stride + first for step, axis, first in zip(steps, self.windows, phase)]
+        kept, index = (sample, *steps, group, channel), (sample, target, *spatial)
+        if not all(met):
+            return Piece(loops.variables_in(kept), index, loops.const(0, weight.dtype))
+        turns = loops.counters(map(len, met))
+        tap = [
+            turn * (a.stride // gcd(a.stride, a.dilation)) + taps[0] for turn, a, taps in zip(turns, self.windows, met)
+        ]
+        window = [(cell + a.before - t * a.dilation) // a.stride for cell, a, t in zip(spatial, self.windows, tap)]
+        factors = features.read((sample, source, *window)), weight.read((source, channel, *tap))
+        return sum_of_products(kept, index, (*turns, filter_), *factors, window=True)

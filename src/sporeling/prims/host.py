@@ -1,0 +1,54 @@
+"""Calls to NumPy and SciPy, for operators too rare or too irregular to generate kernels for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sporeling.base import dtypes
+from sporeling.ir.graph import Array, Prim, Spec
+
+
+def _nbytes(spec: Spec) -> int:
+    return spec.size * spec.dtype.itemsize
+
+
+@dataclass(frozen=True, slots=True)
+class HostCall(Prim):
+    """`function(*operands, *attributes)`, which is pure. Several results travel as one string of bytes."""
+
+    function: Callable[..., Any]
+    attributes: tuple[Hashable, ...]
+    results: tuple[Spec, ...]
+
+    def infer(self, *operands: Spec) -> Spec:
+        return self.results[0] if len(self.results) == 1 else Spec((sum(map(_nbytes, self.results)),), dtypes.uint8)
+
+    def compute(self, *operands: Array) -> Array:
+        returned = self.function(*operands, *self.attributes)
+        parts = [returned] if len(self.results) == 1 else returned
+        arrays = [np.array(part, spec.dtype.numpy, order="C") for part, spec in zip(parts, self.results, strict=True)]
+        for array, spec in zip(arrays, self.results):
+            if array.shape != spec.shape:
+                raise ValueError(
+                    f"A result of {self.function!r} has shape {array.shape}, not the declared {spec.shape}."
+                )
+        return arrays[0] if len(arrays) == 1 else np.concatenate([array.reshape(-1).view(np.uint8) for array in arrays])
+
+
+@dataclass(frozen=True, slots=True)
+class HostResult(Prim):
+    """One of the several results of a `HostCall`."""
+
+    results: tuple[Spec, ...]
+    position: int
+
+    def infer(self, packed: Spec) -> Spec:
+        return self.results[self.position]
+
+    def compute(self, packed: Array) -> Array:
+        start, spec = sum(map(_nbytes, self.results[: self.position])), self.results[self.position]
+        return packed[start : start + _nbytes(spec)].copy().view(spec.dtype.numpy).reshape(spec.shape)

@@ -1,0 +1,143 @@
+"""Primitives that read and write at positions held in a tensor, and the check that guards them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sporeling.base import dtypes, shapes
+from sporeling.base.shapes import Order, Shape
+from sporeling.ir import loops
+from sporeling.ir.graph import Array, Elemental, Operand, Piece, Piecewise, Spec, Value
+from sporeling.ir.loops import Expr, Index
+from sporeling.prims.constants import Iota
+from sporeling.prims.pointwise import Broadcasting, Cast, conj, equal, where
+from sporeling.prims.reductions import UFUNCS
+from sporeling.prims.views import Expand, Reshape, copied, full
+
+
+@dataclass(frozen=True, slots=True)
+class Require(Broadcasting):
+    """`x`, an integer tensor, provided that `valid` holds throughout. Otherwise the step stops with an error."""
+
+    error: type[Exception]
+    message: str
+    """Has `{}` in place of the offending element."""
+
+    def failure(self, element: int) -> Exception:
+        return self.error(self.message.replace("{}", str(element)))
+
+    def infer(self, x: Spec, valid: Spec) -> Spec:
+        return x
+
+    def compute(self, x: Array, valid: Array) -> Array:
+        if not valid.all():
+            raise self.failure(int(x[~np.broadcast_to(valid, x.shape)][0]))
+        return x.copy()
+
+    def vjp(self, grad: Value, out: Value, x: Value, valid: Value) -> tuple[Value]:
+        return (grad,)
+
+    def element(self, index: Index, x: Operand, valid: Operand) -> Expr:
+        return Expr("require", x.dtype, (x.read(index), valid.broadcast(index)), self)
+
+
+def _redirect(index: Index, axis: int, positions: Operand, extent: int) -> Index:
+    return (*index[:axis], loops.as_index(positions.broadcast(index), extent), *index[axis + 1 :])
+
+
+def _fancy(shape: Shape, axis: int, positions: Array) -> tuple[Array, ...]:
+    grid = np.indices(shapes.replace(shape, axis, 1), sparse=True)
+    return (*grid[:axis], positions, *grid[axis + 1 :])
+
+
+@dataclass(frozen=True, slots=True)
+class Gather(Elemental):
+    """Pick along `axis`. `positions` is in range, has the rank of `x`, and broadcasts to it on the other axes."""
+
+    axis: int
+
+    @property
+    def cost(self) -> int:
+        return 8
+
+    def infer(self, x: Spec, positions: Spec) -> Spec:
+        return Spec(shapes.replace(x.shape, self.axis, positions.shape[self.axis]), x.dtype)
+
+    def compute(self, x: Array, positions: Array) -> Array:
+        return x[_fancy(x.shape, self.axis, positions)]
+
+    def vjp(self, grad: Value, out: Value, x: Value, positions: Value) -> tuple[Value]:
+        return (Scatter(self.axis, "add")(full(x.shape, 0, x), positions, grad),)
+
+    def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
+        return shapes.row_major(len(out.shape))
+
+    def element(self, index: Index, x: Operand, positions: Operand) -> Expr:
+        return x.read(_redirect(index, self.axis, positions, x.shape[self.axis]))
+
+
+@dataclass(frozen=True, slots=True)
+class Scatter(Piecewise):
+    """`base` with `updates` put where `Gather` would read them.
+
+    `combine` is add, mul, max or min; with None, the last update of a position stays.
+    """
+
+    axis: int
+    combine: str | None
+    overwrites = True
+
+    def infer(self, base: Spec, positions: Spec, updates: Spec) -> Spec:
+        return base
+
+    def compute(self, base: Array, positions: Array, updates: Array) -> Array:
+        result, where_to = base.copy(), _fancy(base.shape, self.axis, positions)
+        if self.combine is None:
+            result[where_to] = updates
+        else:
+            UFUNCS[self.combine].at(result, where_to, updates)
+        return result
+
+    def vjp(self, grad: Value, out: Value, base: Value, positions: Value, updates: Value) -> tuple[Value | None, ...]:
+        gather, total = Gather(self.axis), Scatter(self.axis, "add")
+        if self.combine == "add":
+            return grad, None, gather(grad, positions)
+        if self.combine == "mul":
+            zero = equal(updates, 0)
+            rest, count = where(zero, 1, updates), Cast(dtypes.int32)(zero)
+            other_zeros = gather(total(full(base.shape, 0, count), positions, count), positions) - count
+            others = where(equal(other_zeros, 0), gather(self(base, positions, rest), positions) / rest, 0)
+            return (
+                grad * conj(self(full(base.shape, 1, base), positions, updates)),
+                None,
+                gather(grad, positions) * conj(others),
+            )
+        if self.combine is None:
+            # An update that a later one overwrites has no effect, and so no gradient.
+            turns = Value(Iota(updates.shape[self.axis], dtypes.int64))
+            turns = Reshape(shapes.replace((1,) * len(base.shape), self.axis, turns.shape[0]))(turns)
+            shape = shapes.replace(positions.shape, self.axis, base.shape[self.axis])
+            last = self(full(shape, -1, turns), positions, Expand(positions.shape)(turns))
+            return (
+                where(last < 0, grad, 0),
+                None,
+                where(equal(gather(last, positions), turns), gather(grad, positions), 0),
+            )
+        kept, won = equal(base, out), equal(updates, gather(out, positions))
+        share = grad / total(Cast(base.dtype)(kept), positions, Cast(base.dtype)(won))
+        return where(kept, share, 0), None, where(won, gather(share, positions), 0)
+
+    def simplify(self, base: Value, positions: Value, updates: Value) -> Value | None:
+        return None if updates.spec.size else base
+
+    def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
+        return operands[0][1] or shapes.row_major(len(out.shape))
+
+    def pieces(self, base: Operand, positions: Operand, updates: Operand) -> list[Piece]:
+        index = loops.counters(updates.shape)
+        target = _redirect(index, self.axis, positions, base.shape[self.axis])
+        serial = frozenset(loops.variables_in([index[self.axis]]))
+        return [copied(base), Piece(loops.variables_in(index), target, updates.read(index), self.combine, serial)]

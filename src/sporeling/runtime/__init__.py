@@ -1,0 +1,1 @@
+"""Tensors, views, eager dispatch, tracing and the tape."""

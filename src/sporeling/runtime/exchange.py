@@ -1,0 +1,112 @@
+"""Moves data between tensors and NumPy arrays."""
+
+from __future__ import annotations
+
+import weakref
+from typing import Any
+
+import numpy as np
+
+from sporeling import backends
+from sporeling.base import shapes
+from sporeling.base.shapes import Order
+from sporeling.compiler.layout import Request
+from sporeling.ir.graph import Array, Graph, Value
+from sporeling.prims.constants import literal
+from sporeling.prims.pointwise import Copy
+from sporeling.runtime.core import Layout, TensorCore, make, root_of
+from sporeling.runtime.dispatch import apply
+from sporeling.runtime.mutation import refresh_views
+from sporeling.runtime.state import state, switched
+from sporeling.runtime.trace import array_of, is_constant
+
+
+def hold(tensor: TensorCore, array: Array) -> None:
+    """Initialise `tensor` to show `array`, which is row-major and writable. While tracing it becomes a constant."""
+    if state.trace is None or tensor._is_state or array.dtype.kind in "US":
+        tensor._data, tensor._layout = array, Layout.of_array(array)
+    else:
+        state.trace.adopt(tensor, literal(array))
+
+
+def from_array(array: Array) -> Any:
+    """Return a tensor that `hold`s `array`."""
+    tensor = object.__new__(TensorCore._result_class)
+    hold(tensor, array)
+    return tensor
+
+
+def peek(tensor: TensorCore) -> Array:
+    """Return the tensor's present value in whatever layout it has, for reading at once."""
+    trace = state.trace
+    if trace is not None:
+        if isinstance(tensor._data, Value) and is_constant(tensor._data):
+            return backends.build(Request(Graph([], [tensor._data]), ()), specialized=False)()[0]
+        trace.settle(tensor)
+    return array_of(tensor)
+
+
+def _copy(tensor: TensorCore, order: Order) -> Any:
+    with switched(None):
+        return apply(Copy(order), [tensor])
+
+
+def rearrange(tensor: TensorCore, order: Order) -> None:
+    """Move a tensor that is no view to memory laid out in `order`. Its value and its views stay the same."""
+    if tensor._layout.strides != shapes.dense_strides(tensor.shape, order):
+        with switched(None):
+            moved = apply(Copy(order), [tensor])
+            tensor._data, tensor._layout = moved._data, moved._layout
+            refresh_views(tensor)
+
+
+class _Loan:
+    """Stands between a tensor's memory and the arrays that users have of it, and so lives as long as they do."""
+
+    def __init__(self, tensor: TensorCore, array: Array) -> None:
+        self.array = array
+        self.__array_interface__ = array.view(f"V{array.itemsize}").__array_interface__
+        loans.setdefault(id(tensor), weakref.WeakSet()).add(self)
+        weakref.finalize(self, _end_loan, tensor)
+
+
+loans: dict[int, weakref.WeakSet[_Loan]] = {}
+"""By the `id` of a state tensor, the arrays through which users may change it unnoticed."""
+_displaced: dict[int, tuple[weakref.ref[TensorCore], Order]] = {}
+
+
+def _end_loan(tensor: TensorCore) -> None:
+    tensor._version += 1
+    if not list(loans.get(id(tensor), ())):
+        loans.pop(id(tensor), None)
+
+
+def share(tensor: TensorCore) -> Array:
+    """Return a row-major array. It shares the tensor's memory, unless that is a view with gaps or repeats."""
+    array, root = peek(tensor), root_of(tensor)
+    if array is not tensor._data:
+        return np.asarray(array, order="C")
+    if not (array.flags.c_contiguous and array.flags.writeable):
+        if tensor is not root:
+            return _copy(tensor, shapes.row_major(tensor.ndim))._data  # type: ignore[no-any-return]
+        if tensor._is_state:
+            _displaced[id(tensor)] = weakref.ref(tensor), shapes.order_of(tensor._layout.strides)
+        rearrange(tensor, shapes.row_major(tensor.ndim))
+        array = tensor._data
+    return np.asarray(_Loan(root, array)).view(array.dtype) if root._is_state else array.view()
+
+
+def restore_layouts() -> None:
+    """Move state that `share` made row-major back to its faster layout, once no array of it is left."""
+    for key in [key for key in _displaced if key not in loans] if _displaced else ():
+        reference, order = _displaced.pop(key)
+        if (tensor := reference()) is not None and tensor.ndim == len(order):
+            rearrange(tensor, order)
+
+
+def detached_copy(tensor: TensorCore) -> tuple[Array, Layout]:
+    """Return new memory with the tensor's present value, and its layout, even while tracing."""
+    array = peek(tensor)
+    source = make(array, Layout.of_array(array))
+    copy = _copy(source, shapes.order_of(source._layout.strides))
+    return copy._data, copy._layout

@@ -1,0 +1,108 @@
+"""A graph as an operation on tensors: compiled for each layout, inlined into traces, and recorded on the tape."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sporeling import backends
+from sporeling.compiler import autodiff
+from sporeling.compiler.layout import Request
+from sporeling.ir.graph import Graph
+from sporeling.runtime import tape
+from sporeling.runtime.core import Layout, TensorCore, make
+from sporeling.runtime.state import state
+from sporeling.runtime.trace import array_of
+
+
+class Compiled(NamedTuple):
+    """Code for one set of input layouts, and the layouts of what it returns."""
+
+    run: backends.Executable
+    layouts: list[Layout]
+
+
+def compile_request(request: Request, specialized: bool) -> Compiled:
+    executable = backends.build(request, specialized)
+    returned = [value for position, value in enumerate(request.graph.outputs) if position not in request.written]
+    return Compiled(
+        executable, [Layout.of(value.spec, strides) for value, strides in zip(returned, executable.strides)]
+    )
+
+
+class Function:
+    """With `aliasing`, results may share memory with the inputs."""
+
+    def __init__(self, graph: Graph, aliasing: bool = False) -> None:
+        self.graph, self._aliasing = graph, aliasing
+        self._compiled: dict[tuple[Layout, ...], Compiled] = {}
+        self._splits: dict[tuple[bool, ...], tuple[Function, tuple[int, ...], _Derivative]] = {}
+        self._pullbacks: dict[tuple[bool, ...], _Derivative] = {}
+
+    def compiled(self, tensors: Sequence[TensorCore]) -> Compiled:
+        layouts = tuple([tensor._layout for tensor in tensors])
+        found = self._compiled.get(layouts)
+        if found is None:
+            request = Request(self.graph, tuple([layout.strides for layout in layouts]), aliasing=self._aliasing)
+            found = self._compiled[layouts] = compile_request(request, specialized=False)
+        return found
+
+    def evaluate(self, tensors: Sequence[TensorCore]) -> list[Any]:
+        """Return the results, without recording."""
+        trace = state.trace
+        if trace is not None:
+            return [trace.wrap(value) for value in self.graph.inline([trace.read(tensor) for tensor in tensors])]
+        run, layouts = self.compiled(tensors)
+        return list(map(make, run(*map(array_of, tensors)), layouts))
+
+    def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
+        parents = tape.edges_of(tensors)
+        if parents is None:
+            return self.evaluate(tensors)
+        if len(state.tapes) > 1:
+            # The gradient will be differentiated in turn, so it must be a function of the inputs alone.
+            outputs, inputs = self.evaluate(tensors), [tape.snapshot(tensor) for tensor in tensors]
+            tape.record(outputs, parents, lambda gradients, needs: self.pullback(needs)(inputs, gradients))
+            return outputs
+        forward, positions, derivative = self._split(tuple([parent is not None for parent in parents]))
+        results = forward.evaluate(tensors)
+        outputs, known = results[: len(self.graph.outputs)], [*tensors, *results]
+        if derivative.positions:
+            saved = [tape.snapshot(known[position]) for position in positions]
+            tape.record(outputs, parents, lambda gradients, _: derivative(saved, gradients))
+        return outputs
+
+    def pullback(self, needs: Sequence[bool]) -> _Derivative:
+        """Return the derivative as a function of the inputs."""
+        key = tuple(needs)
+        if key not in self._pullbacks:
+            self._pullbacks[key] = _Derivative(autodiff.pullback(self.graph, key), len(key))
+        return self._pullbacks[key]
+
+    def _split(self, needs: tuple[bool, ...]) -> tuple[Function, tuple[int, ...], _Derivative]:
+        found = self._splits.get(needs)
+        if found is None:
+            forward, saved, backward = autodiff.split(self.graph, needs)
+            found = self._splits[needs] = Function(forward), saved, _Derivative(backward, len(needs))
+        return found
+
+
+class _Derivative:
+    """Maps saved tensors and the outputs' gradients, some of which may be None, to the inputs' gradients."""
+
+    def __init__(self, whole: autodiff.Pullback, count: int) -> None:
+        self._whole, self._count, self.positions = whole, count, whole.positions
+        self._variants: dict[tuple[bool, ...], tuple[Function, tuple[int, ...]]] = {}
+
+    def __call__(self, saved: Sequence[TensorCore], gradients: Sequence[TensorCore | None]) -> list[Any]:
+        present = tuple([gradient is not None for gradient in gradients])
+        if present not in self._variants:
+            graph, positions = self._whole if all(present) else autodiff.without_seeds(self._whole, present)
+            self._variants[present] = Function(graph, aliasing=True), positions
+        function, positions = self._variants[present]
+        results: list[Any] = [None] * self._count
+        if positions:
+            given = [gradient for gradient in gradients if gradient is not None]
+            for position, result in zip(positions, function([*saved, *given])):
+                results[position] = result
+        return results

@@ -1,0 +1,208 @@
+"""Compiles a Python function by tracing it, and replays the trace while nothing it depends on has changed."""
+
+from __future__ import annotations
+
+import gc
+import itertools
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from sporeling.base import trees
+from sporeling.base.bounded import remember
+from sporeling.ir.graph import Value
+from sporeling.runtime import mutation
+from sporeling.runtime.composite import describe
+from sporeling.runtime.core import TensorCore
+from sporeling.runtime.exchange import restore_layouts
+from sporeling.runtime.state import state, switched
+from sporeling.transforms.segments import Recorder, Segment, unshared
+
+
+class Clock:
+    """Tells traces that Python state which they may have read, such as a layer's attribute, has changed."""
+
+    def __init__(self) -> None:
+        self._ticks = itertools.count(1)
+        self.changed = self.traced = 0
+
+    def now(self) -> int:
+        return next(self._ticks)
+
+    def note_change(self, born: int = 0) -> None:
+        """Report a change to an object that was made at `born`. No trace can have seen one that is newer than all."""
+        if born < self.traced:
+            self.changed = self.now()
+
+
+clock = Clock()
+
+
+@dataclass(frozen=True, slots=True)
+class _Slot:
+    """Stands in a result for an argument (below their count) or an output."""
+
+    position: int
+
+
+@dataclass(frozen=True)
+class _Replay:
+    """A trace that can stand in for the Python."""
+
+    began: int
+    guards: list[tuple[object, str, object]]
+    segment: Segment
+    captured: list[TensorCore]
+    result: Any
+    updates: list[tuple[int, int]]
+    """The arguments that the function writes to, and the slots of their new contents."""
+
+    def holds(self) -> bool:
+        return clock.changed < self.began and all(getattr(holder, name) == value for holder, name, value in self.guards)
+
+    def __call__(self, arguments: list[TensorCore]) -> Any:
+        inputs = list(map(unshared, arguments)) if self.segment.written else arguments
+        slots = arguments + self.segment.run(inputs + self.captured)
+        for argument, slot in self.updates:
+            mutation.write(arguments[argument], slots[slot])
+        return trees.map_leaves(lambda slot: slots[slot.position], self.result, _Slot)
+
+
+class Jitted:
+    """The traces of one function. The function itself is passed to each call, so that this keeps nothing alive."""
+
+    def __init__(self) -> None:
+        self._replays: dict[Hashable, list[_Replay]] = {}
+        self._has_collected = False
+
+    def __call__(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Return `function(*args, **kwargs)`. Within a trace or an eager differentiation, just call it."""
+        if not state.is_plain:
+            return function(*args, **kwargs)
+        restore_layouts()
+        key, arguments = _signature(args, kwargs)
+        for replay in self._replays.get(key, ()):
+            if replay.holds():
+                return replay(arguments)
+        return self._trace(function, args, kwargs, Recorder())
+
+    def compile(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Check and compile a call, and change no tensor."""
+        recorder = Recorder(dry=True)
+        with switched(None):
+            try:
+                self._trace(function, args, kwargs, recorder)
+            finally:
+                recorder.undo()
+
+    def segments(self) -> list[Segment]:
+        """List what has been compiled for replay."""
+        return [replay.segment for replays in self._replays.values() for replay in replays]
+
+    def _trace(
+        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], recorder: Recorder
+    ) -> Any:
+        key, arguments = _signature(args, kwargs)
+        inputs = list(map(unshared, arguments))
+        stand_ins = {id(argument): recorder.stand_in(given) for argument, given in zip(arguments, inputs)}
+        args, kwargs = _substituted((args, kwargs), stand_ins)
+        began = clock.traced = clock.now()
+        with switched(recorder):
+            result = function(*args, **kwargs)
+        del args, kwargs
+        # Objects made during the trace live on in its guards and results, so changes to them count from now on.
+        clock.traced = clock.now()
+        returned = {id(x): x for x in trees.leaves(result, TensorCore) if isinstance(x._data, Value)}
+        for tensor in returned.values():
+            tensor._link = None
+        is_pure = key is not None and recorder.is_replayable and clock.changed < began
+        if is_pure and self._leaves_nothing(recorder, {*returned, *map(id, stand_ins.values())}):
+            replay = _to_replay(recorder, began, list(stand_ins.values()), list(returned.values()), result)
+            current = [other for other in self._replays.get(key, ()) if clock.changed < other.began]
+            remember(self._replays, key, [replay, *current[:7]], 256)
+            if not recorder.dry:
+                return replay(arguments)
+            replay.segment.compiled(recorder.sources, in_place=True)
+        elif recorder.dry:
+            recorder.segment(list(returned.values())).compiled(recorder.sources, in_place=True)
+        else:
+            recorder.flush()
+            for argument, given, stand_in in zip(arguments, inputs, stand_ins.values()):
+                if stand_in._data is not argument._data and (stand_in._data is not given._data or stand_in._version):
+                    mutation.write(argument, stand_in)
+                elif stand_in._version:
+                    mutation.mark_changed(argument)
+            return _substituted(result, {id(stand_in): x for stand_in, x in zip(stand_ins.values(), arguments)})
+        return None
+
+    def _leaves_nothing(self, recorder: Recorder, expected: set[int]) -> bool:
+        """Whether the function kept none of its tensors, in a list or elsewhere, other than by returning them."""
+        if not self._has_collected and any(id(tensor) not in expected for tensor in recorder.alive()):
+            self._has_collected = True
+            gc.collect()
+        is_clean = all(id(tensor) in expected for tensor in recorder.alive())
+        self._has_collected &= not is_clean
+        return is_clean
+
+
+class Traces(dict[Hashable, Jitted]):
+    """The traces that an object owns, made on demand. A copy or a pickle of it is empty."""
+
+    def __missing__(self, key: Hashable) -> Jitted:
+        return self.setdefault(key, Jitted())
+
+    def __reduce__(self) -> tuple[type[Traces], tuple[()]]:
+        return Traces, ()
+
+
+def _substituted(tree: Any, replacements: dict[int, TensorCore]) -> Any:
+    if not any(id(tensor) in replacements for tensor in trees.leaves(tree, TensorCore)):
+        return tree
+    if type(tree) is tuple:  # Keeps the type of containers, such as a tuple of parameters, that need no change.
+        return tuple([_substituted(item, replacements) for item in tree])
+    return trees.map_leaves(lambda tensor: replacements.get(id(tensor), tensor), tree, TensorCore)
+
+
+class _Identity:
+    """A key for state that is passed as an argument."""
+
+    def __init__(self, tensor: TensorCore) -> None:
+        self.tensor = tensor
+
+    def __hash__(self) -> int:
+        return id(self.tensor)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and other.tensor is self.tensor
+
+
+def _signature(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Hashable, list[TensorCore]]:
+    """Return a key for a call, or None if it has an argument such as an array, and its distinct plain tensors."""
+    tensors: list[TensorCore] = []
+    shape = describe((args, kwargs) if kwargs else args, tensors)
+    numbers: dict[int, int] = {}
+    roles = [_Identity(x) if x._is_state else numbers.setdefault(id(x), len(numbers)) for x in tensors]
+    arguments = list({id(x): x for x in tensors if not x._is_state}.values())
+    key = (shape, bool(kwargs), *roles)
+    try:
+        hash(key)
+    except TypeError:
+        return None, arguments
+    return key, arguments
+
+
+def _to_replay(
+    recorder: Recorder, began: int, stand_ins: list[TensorCore], returned: list[TensorCore], result: Any
+) -> _Replay:
+    slots = {id(stand_in): position for position, stand_in in enumerate(stand_ins)}
+    changed = [position for position, stand_in in enumerate(stand_ins) if not recorder.is_input(stand_in)]
+    outputs = [stand_ins[position] for position in changed] + [x for x in returned if id(x) not in slots]
+    slots = {id(output): position for position, output in enumerate(outputs, len(stand_ins))} | slots
+    return _Replay(
+        began,
+        list(recorder.guards.values()),
+        recorder.segment(outputs),
+        recorder.sources[len(stand_ins) :],
+        trees.map_leaves(lambda x: _Slot(slots[id(x)]) if id(x) in slots else x, result, TensorCore),
+        [(position, slot) for slot, position in enumerate(changed, len(stand_ins))],
+    )

@@ -1,0 +1,185 @@
+"""The trace of a compiled function. Reading a value ends a segment of the graph and runs it."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from sporeling.base.bounded import remember
+from sporeling.compiler.layout import Request
+from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
+from sporeling.runtime import mutation, tape
+from sporeling.runtime.core import Layout, TensorCore, make, root_of
+from sporeling.runtime.exchange import detached_copy
+from sporeling.runtime.function import Compiled, compile_request
+from sporeling.runtime.state import switched
+from sporeling.runtime.trace import Trace, array_of
+
+_segments: dict[Hashable, Segment] = {}
+
+
+class Segment:
+    """A graph whose last outputs are the new contents of the inputs at `written`."""
+
+    def __init__(self, graph: Graph, written: tuple[int, ...]) -> None:
+        self.graph, self.written = graph, written
+        self._compiled: dict[Hashable, Compiled] = {}
+        self._latest: tuple[list[Layout], bool, Compiled] | None = None
+
+    def compiled(self, sources: Sequence[TensorCore], in_place: bool) -> Compiled:
+        layouts = [source._layout for source in sources]
+        latest = self._latest
+        if latest is None or latest[0] != layouts or latest[1] != in_place:
+            key = (in_place, *layouts)
+            if key not in self._compiled:
+                first = len(self.graph.outputs) - len(self.written)
+                written = dict(enumerate(self.written, first)) if in_place else {}
+                request = Request(self.graph, tuple([layout.strides for layout in layouts]), written)
+                remember(self._compiled, key, compile_request(request, specialized=True), 8)
+            latest = self._latest = layouts, in_place, self._compiled[key]
+        return latest[2]
+
+    def run(self, sources: Sequence[TensorCore], may_overwrite: bool = True) -> list[Any]:
+        """Update the written tensors among `sources`, and return the other outputs. No trace may be active."""
+        in_place = may_overwrite and not tape.unfinished
+        run, layouts = self.compiled(sources, in_place)
+        results = list(map(make, run(*[source._data for source in sources]), layouts))
+        for position in reversed(self.written):
+            if in_place:
+                mutation.mark_changed(sources[position])
+            else:
+                mutation.replace(sources[position], results.pop())
+        return results
+
+
+def unshared(argument: TensorCore) -> TensorCore:
+    """Return `argument`, or a copy if it shows state that the function might overwrite while still reading it."""
+    array_of(argument)
+    return make(*detached_copy(argument)) if argument._link is not None and root_of(argument)._is_state else argument
+
+
+class Recorder(Trace):
+    """Tensors from outside become inputs, and writes to them are held back until the segment runs.
+
+    A `dry` recorder runs only what it must to read a value, and `undo` takes back what that wrote.
+    """
+
+    def __init__(self, dry: bool = False) -> None:
+        self.dry = dry
+        self.guards: dict[tuple[int, str], tuple[object, str, object]] = {}
+        self.is_replayable = True
+        self._originals: dict[int, tuple[TensorCore, Array, Layout]] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self.sources: list[TensorCore] = []
+        self._inputs: dict[Value, int] = {}
+        self._current: dict[int, Value] = {}
+        self._written: dict[int, int] = {}
+        self._positions: dict[int, int] = {}
+        self._made: list[weakref.ref[TensorCore]] = []
+
+    def _new_input(self, tensor: TensorCore) -> Value:
+        value = placeholder(tensor._layout.spec)
+        self._inputs[value] = len(self.sources)
+        self.sources.append(tensor)
+        return value
+
+    def stand_in(self, argument: TensorCore) -> TensorCore:
+        """Return a tensor that stands for whatever is passed in the place of `argument`."""
+        tensor: TensorCore = self.wrap(self._new_input(argument))
+        tensor._is_snapshot = True
+        return tensor
+
+    def read(self, tensor: TensorCore) -> Value:
+        if isinstance(tensor._data, Value):
+            return tensor._data
+        if tensor._link is not None:
+            return Value(tensor._link.prim, (self.read(tensor._link.parent),))
+        if id(tensor) not in self._current:
+            self._positions[id(tensor)] = len(self.sources)
+            self._current[id(tensor)] = self._new_input(tensor)
+        return self._current[id(tensor)]
+
+    def wrap(self, value: Value) -> Any:
+        tensor = super().wrap(value)
+        self._made.append(weakref.ref(tensor))
+        return tensor
+
+    def adopt(self, tensor: TensorCore, value: Value) -> None:
+        super().adopt(tensor, value)
+        self._made.append(weakref.ref(tensor))
+
+    def rebind(self, tensor: TensorCore, value: Value) -> None:
+        if isinstance(tensor._data, Value):
+            tensor._data, tensor._is_snapshot = value, False
+        elif value.spec != tensor._layout.spec:
+            raise RuntimeError("The shape and dtype of a Parameter cannot change inside a compiled function.")
+        else:
+            self.read(tensor)
+            self._current[id(tensor)] = value
+            self._written[id(tensor)] = self._positions[id(tensor)]
+
+    def guard(self, holder: object, attribute: str) -> None:
+        self.guards.setdefault((id(holder), attribute), (holder, attribute, getattr(holder, attribute)))
+
+    def forbid_replay(self) -> None:
+        self.is_replayable = False
+
+    def settle(self, tensor: TensorCore) -> None:
+        self.is_replayable = False
+        root = root_of(tensor)
+        if isinstance(tensor._data, Value) or isinstance(root._data, Value) or id(root) in self._written:
+            self.flush()
+
+    def alive(self) -> list[TensorCore]:
+        """List the tensors of this segment that the program can still reach."""
+        found = [reference() for reference in self._made]
+        return [tensor for tensor in found if tensor is not None and isinstance(tensor._data, Value)]
+
+    def is_input(self, tensor: TensorCore) -> bool:
+        return tensor._is_snapshot and tensor._data in self._inputs
+
+    def segment(self, results: Sequence[TensorCore]) -> Segment:
+        """Return the segment that computes `results` and carries out the writes."""
+        graph = Graph(
+            self._inputs, [tensor._data for tensor in results] + [self._current[key] for key in self._written]
+        )
+        if any(isinstance(node.prim, Input) for node in graph.nodes):
+            raise RuntimeError("A Tensor that was left behind by an unfinished compiled function has no value.")
+        written = tuple(self._written.values())
+        key = graph.structure(), written
+        return _segments.get(key) or remember(_segments, key, Segment(graph, written), 256)
+
+    def flush(self) -> None:
+        """Run the segment so far, and give every tensor that is still alive its array."""
+        alive = self.alive()
+        owners: dict[Value, TensorCore] = {}
+        results, followers = [], []
+        for tensor in sorted(
+            (tensor for tensor in alive if tensor._link is None), key=lambda tensor: tensor._is_snapshot
+        ):
+            if self.is_input(tensor):
+                source = self.sources[self._inputs[tensor._data]]
+                followers.append((tensor, make(source._data, source._layout)))
+            elif tensor._is_snapshot and tensor._data in owners:
+                followers.append((tensor, owners[tensor._data]))
+            else:
+                results.append(tensor)
+                owners[tensor._data] = tensor
+        segment, sources = self.segment(results), self.sources
+        for source in [sources[position] for position in segment.written] if self.dry else ():
+            self._originals.setdefault(id(source), (source, source._data, source._layout))
+        with switched(None):
+            for tensor, result in zip(results, segment.run(sources, may_overwrite=not self.dry)):
+                tensor._data, tensor._layout = result._data, result._layout
+            for tensor, owner in followers:
+                tensor._data, tensor._layout = owner._data, owner._layout
+            for root in {id(root_of(tensor)): root_of(tensor) for tensor in alive if tensor._link is not None}.values():
+                mutation.refresh_views(root)
+        self._begin()
+
+    def undo(self) -> None:
+        for tensor, data, layout in self._originals.values():
+            mutation.replace(tensor, make(data, layout))

@@ -1,0 +1,29 @@
+from operator import attrgetter
+
+import pytest
+
+import mindspore as ms
+from sporeling.base.settings import settings
+from tests.harness import Mode
+
+
+@pytest.fixture(autouse=True)
+def _fresh_context():
+    ms.set_seed(0)
+    yield
+    ms.set_context(mode=ms.PYNATIVE_MODE)
+
+
+@pytest.fixture(params=["eager", "graph"])
+def mode(request, monkeypatch):
+    """Eager mode runs small tensors in NumPy; graph mode is made to generate kernels for them, so both are tested."""
+    if request.param == "graph":
+        ms.set_context(mode=ms.GRAPH_MODE)
+        monkeypatch.setattr(settings, "tiny", -1)
+    return Mode(request.param == "graph")
+
+
+def pytest_generate_tests(metafunc):
+    for name, table in (("case", "cases"), ("refusal", "refusals")):
+        if name in metafunc.fixturenames and hasattr(metafunc.cls, table):
+            metafunc.parametrize(name, getattr(metafunc.cls, table), ids=attrgetter("name"))

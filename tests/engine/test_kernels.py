@@ -1,0 +1,197 @@
+"""Generated kernels against the NumPy twins, over random shapes, strides and tails."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import mindspore as ms
+from mindspore import Tensor, nn, ops
+from sporeling.backends.cpu.program import Program
+from sporeling.backends.host.interpreter import Interpreter
+from sporeling.base import dtypes, trees
+from sporeling.compiler.layout import Request
+from sporeling.compiler.simplify import simplify
+from sporeling.lib import arithmetic, convolution, creation, elementary, gathering, geometry, joining, pooling, reductions
+from sporeling.lib import random as draws
+from sporeling.runtime.core import Layout
+from sporeling.runtime.trace import to_graph
+from tests.harness import assert_close
+
+EXTENTS = (1, 2, 3, 5, 8, 13, 16, 17, 33, 40, 70)
+
+
+class Draw:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+
+    def pick(self, options):
+        return options[self.random.integers(len(options))]
+
+    def between(self, low, high, count=None):
+        return int(self.random.integers(low, high + 1)) if count is None else tuple(self.between(low, high) for _ in range(count))
+
+    def shape(self, rank, most=20000):
+        shape = tuple(self.pick(EXTENTS) for _ in range(rank))
+        return shape if np.prod(shape) <= most else self.shape(rank, most)
+
+    def array(self, shape, dtype=dtypes.float32):
+        """Return random values in a random order of axes, sometimes with gaps or backwards."""
+        order = self.random.permutation(len(shape)) if self.pick([0, 1]) else np.arange(len(shape))
+        steps = [self.pick([1, 1, 1, 1, 1, 2, -1]) for _ in shape]
+        values = self.random.standard_normal([shape[axis] * abs(step) for axis, step in zip(order, steps)])
+        values = values > 0 if dtype is dtypes.bool_ else values if dtype.is_float else (values * 20).astype(np.int64)
+        spaced = np.asarray(values).astype(dtype.numpy)[(*[slice(None, None, step) for step in steps], ...)]
+        return spaced.transpose(np.argsort(order))
+
+
+def agree(function, arrays, specialized, tolerance=None):
+    layouts = [Layout.of_array(array) for array in arrays]
+    graph, _ = to_graph(function, [layout.spec for layout in layouts])
+    request = Request(simplify(graph), tuple(layout.strides for layout in layouts))
+    assert_close(Program(request, specialized)(*arrays), Interpreter(request)(*arrays), tolerance)
+
+
+def with_gradients(function, count):
+    def both(*inputs):
+        result = trees.leaves(function(*inputs), Tensor)[0]
+        return function(*inputs), ms.grad(lambda *x: (trees.leaves(function(*x), Tensor)[0] * ops.stop_gradient(result)), tuple(range(count)))(*inputs)
+
+    return both
+
+
+def seeds(count):
+    def decorate(test):
+        return pytest.mark.parametrize(("seed", "specialized"), zip(range(count), itertools.cycle([True, False])))(test)
+
+    return decorate
+
+
+@seeds(24)
+def test_elementwise_chains_with_broadcasts(seed, specialized):
+    draw = Draw(seed)
+    shape, dtype = draw.shape(draw.between(0, 4)), draw.pick(sorted(dtypes.REAL, key=str))
+    other = tuple(draw.pick([n, n, 1]) for n in shape[draw.between(0, 1) :])
+
+    def chain(a, b):
+        mixed = ops.where(a > b, a * b + 3, ops.maximum(a - b, b))
+        return mixed, abs(mixed).astype(ms.float32) / 2, a // ops.maximum(abs(b), 1), (a != b) & (a <= 1), arithmetic.sign(b)
+
+    agree(chain, [draw.array(shape, dtype), draw.array(other, dtype)], specialized)
+
+
+@pytest.mark.parametrize("source", sorted(dtypes.ORDERED, key=str), ids=str)
+def test_casts(source):
+    values = abs(Draw(0).array((37,), dtypes.float64) * 30).astype(source.numpy)
+    agree(lambda x: [creation.astype(x, target) for target in sorted(dtypes.ORDERED, key=str)], [values], True, 0)
+
+
+@pytest.mark.parametrize("name", ["exp", "expm1", "log", "log1p", "tanh", "erf"])
+def test_elementary_functions_are_accurate_to_a_few_units(name):
+    sizes = np.concatenate([np.geomspace(1e-44, 3e38, 20000), np.linspace(0, 110, 40000), [np.inf, np.nan]])
+    x = np.concatenate([sizes, -sizes]).astype(np.float32)
+    with np.errstate(all="ignore"):
+        expected = getattr(elementary, name)(Tensor(x.astype(np.float64))).asnumpy().astype(np.float32)
+    np.testing.assert_allclose(getattr(elementary, name)(Tensor(x)).asnumpy(), expected, rtol=4e-7, atol=3e-45)
+
+
+@seeds(40)
+def test_reductions(seed, specialized):
+    draw = Draw(seed)
+    shape = draw.shape(draw.between(1, 4), 200000) if seed % 5 else draw.pick([(70001,), (3, 40003), (1203, 19), (9, 300, 7)])
+    axes = tuple(draw.random.choice(len(shape), draw.between(1, len(shape)), replace=False).tolist())
+    dtype = draw.pick([dtypes.float32, dtypes.float32, dtypes.float64, dtypes.int32, dtypes.float16])
+    x = draw.array(shape, dtype)
+    if dtype.is_float and seed % 3 == 0:
+        x[tuple(draw.between(0, n - 1) for n in shape)] = np.nan
+
+    def reduce(x):
+        extremes = reductions.amax(x, axes), reductions.amin(x, axes, True), reductions.extreme(x, "argmax", axes[0])
+        return x.sum(axes), extremes, x.argmin(axes[0]), (x > 2).any(axes), x - x.mean(axes, True)
+
+    agree(reduce, [x], specialized, 2e-4 if dtype is dtypes.float32 else None)
+
+
+@seeds(12)
+def test_softmax_and_norms(seed, specialized):
+    draw = Draw(seed)
+    shape = (*draw.shape(draw.between(1, 2), 1000), draw.pick(EXTENTS[3:]))
+    axis, norm = draw.between(0, len(shape) - 1), nn.LayerNorm(shape[-1:], gamma_init="normal")
+    agree(with_gradients(lambda x: ops.softmax(x, axis) + norm(x) + ops.log_softmax(x), 1), [draw.array(shape)], specialized, 2e-4)
+
+
+@seeds(24)
+def test_slices_pads_and_joins(seed, specialized):
+    draw = Draw(seed)
+    shape = draw.shape(draw.between(1, 3))
+    key = tuple(slice(draw.pick([None, 1, -2]), None, draw.pick([1, 1, 2, 3, 5, -1, -2])) for _ in shape)
+    margins, axis = [draw.between(0, 3, 2) for _ in shape], draw.between(0, len(shape) - 1)
+
+    def move(x):
+        joined = ops.concat([x * 2, x.narrow(axis, 0, 1), x], axis)
+        return joining.pad_constant(joined[key], margins, 7).T.reshape(-1) + 1
+
+    agree(with_gradients(move, 1), [draw.array(shape)], specialized)
+
+
+@seeds(16)
+def test_gather_and_scatter(seed, specialized):
+    draw = Draw(seed)
+    shape = draw.shape(draw.between(1, 3))
+    axis, combine = draw.between(0, len(shape) - 1), draw.pick([None, "add", "max"])
+    line = draw.random.integers(-shape[axis], shape[axis], draw.shape(2, 60))
+    cells = draw.random.integers(0, shape[axis], shape).astype(np.int32)
+
+    def pick(x, line, cells):
+        moved = gathering.scatter_elements(x, axis, cells, gathering.gather_elements(x, axis, cells) * 2 + x, combine)
+        return ops.gather(moved, line, axis)
+
+    agree(with_gradients(pick, 1), [draw.array(shape), line, cells], specialized)
+
+
+@seeds(32)
+def test_matmul(seed, specialized):
+    draw = Draw(seed)
+    rows, depth, columns = [draw.pick((*EXTENTS, 130, 301)) for _ in range(3)] if seed % 8 else (19, 4503, 77)
+    batch, dtype = draw.between(1, 3, draw.between(0, 2)), draw.pick([dtypes.float32] * 3 + [dtypes.float64, dtypes.int32])
+    shapes = (*batch, rows, depth), (*draw.pick([batch, ()]), depth, columns), (columns,)
+    agree(with_gradients(lambda a, b, bias: a @ b + bias, 3), [draw.array(s, dtype) for s in shapes], specialized, 1e-4)
+
+
+def _sliding(draw, rank, most_taps=4):
+    kernel, stride, dilation = draw.between(1, most_taps, rank), draw.between(1, 3, rank), draw.pick([1, 1, 2])
+    padding = [draw.between(0, (taps - 1) * dilation) for taps in kernel for _ in range(2)]
+    extents = [(taps - 1) * dilation + draw.between(1, [60, 22, 7][rank - 1]) for taps in kernel]
+    return (kernel, stride, "pad", padding, dilation), extents
+
+
+@seeds(48)
+def test_convolution(seed, specialized):
+    draw = Draw(seed)
+    rank, groups = draw.between(1, 3), draw.pick([1, 1, 1, 2, 9, 24])
+    settings, extents = _sliding(draw, rank, 3 if rank == 3 else 4)
+    depth, width = [draw.pick([1, 1, 2] if groups > 2 else [1, 3, 8, 17, 24]) for _ in range(2)]
+    windows = geometry.sliding("conv", rank, *settings)
+    shapes = (draw.between(1, 3), depth * groups, *extents), (width * groups, depth, *settings[0]), (width * groups,)
+    layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows, groups), 3)
+    agree(layer, [draw.array(shape) for shape in shapes], specialized, 1e-4)
+
+
+@seeds(48)
+def test_pooling(seed, specialized):
+    draw = Draw(seed)
+    rank = draw.between(1, 3)
+    settings, extents = _sliding(draw, rank, draw.pick([3, 3, 7]) if rank < 3 else 3)
+    windows = geometry.sliding("pool", rank, *settings, ceil_mode=draw.pick([False, True]))
+    if seed % 4 == 3:
+        windows = geometry.adaptive("pool", rank, draw.between(1, 9, rank))
+    x = np.round(draw.array((draw.between(1, 2), draw.pick([1, 3, 16, 19]), *extents)) * 2)
+    agree(lambda x: pooling.max_pool_with_indices(ops.where(x > 4, np.nan, x), windows), [x], specialized)
+    pools = with_gradients(lambda x: ops.maximum(pooling.max_pool(x, windows), -9) + pooling.avg_pool(x, windows), 1)
+    agree(pools, [x], specialized)
+
+
+@seeds(2)
+def test_random_numbers(seed, specialized):
+    key = np.array(12345, np.uint64)
+    agree(lambda key: (draws.uniform(key, (7, 45)), draws.integers(key, (50,), -3, 9)), [key], specialized, 0)
