@@ -11,7 +11,14 @@ import mindspore as ms
 from mindspore import Tensor
 from sporeling.base import trees
 
-TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "complex64": 2e-5, "float64": 1e-10, "complex128": 1e-10}
+TOLERANCES = {
+    "float16": 4e-3,
+    "bfloat16": 3e-2,
+    "float32": 2e-5,
+    "complex64": 2e-5,
+    "float64": 1e-10,
+    "complex128": 1e-10,
+}
 
 
 @dataclass
@@ -78,7 +85,9 @@ def _with_inexact(function, inputs):
 
     def partial(*given):
         remaining = iter(given)
-        return function(*trees.map_leaves(lambda x: next(remaining) if _is_inexact(x) else Tensor(x), inputs, np.ndarray))
+        return function(
+            *trees.map_leaves(lambda x: next(remaining) if _is_inexact(x) else Tensor(x), inputs, np.ndarray)
+        )
 
     return partial, arrays
 
@@ -95,7 +104,10 @@ def check_gradients(function, *inputs, order=2):
         scalar, function = _projection(function), _gradient(function, len(arrays))
         for position, (x, gradient) in enumerate(zip(arrays, function(*tensors(arrays)), strict=True)):
             direction = noise(*x.shape, dtype=x.dtype, seed=100 + position)
-            ends = [[*arrays[:position], np.asarray(x + sign * step * direction), *arrays[position + 1 :]] for sign in (1, -1)]
+            ends = [
+                [*arrays[:position], np.asarray(x + sign * step * direction), *arrays[position + 1 :]]
+                for sign in (1, -1)
+            ]
             expected = (float(scalar(*tensors(ends[0]))) - float(scalar(*tensors(ends[1])))) / (2 * step)
             assert gradient.shape == x.shape
             assert np.vdot(gradient.asnumpy(), direction).real == pytest.approx(expected, rel=1e-5, abs=1e-6)

@@ -1,7 +1,5 @@
 """Generated kernels against the NumPy twins, over random shapes, strides and tails."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -12,8 +10,18 @@ from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes, trees
 from sporeling.compiler.layout import Request
 from sporeling.compiler.simplify import simplify
-from sporeling.lib import arithmetic, convolution, creation, elementary, gathering, geometry, joining, pooling, reductions
-from sporeling.lib import random as draws
+from sporeling.lib import (
+    arithmetic,
+    convolution,
+    creation,
+    elementary,
+    gathering,
+    geometry,
+    joining,
+    pooling,
+    random as draws,
+    reductions,
+)
 from sporeling.runtime.core import Layout
 from sporeling.runtime.trace import to_graph
 from tests.harness import assert_close
@@ -29,7 +37,11 @@ class Draw:
         return options[self.random.integers(len(options))]
 
     def between(self, low, high, count=None):
-        return int(self.random.integers(low, high + 1)) if count is None else tuple(self.between(low, high) for _ in range(count))
+        return (
+            int(self.random.integers(low, high + 1))
+            if count is None
+            else tuple(self.between(low, high) for _ in range(count))
+        )
 
     def shape(self, rank, most=20000):
         shape = tuple(self.pick(EXTENTS) for _ in range(rank))
@@ -55,14 +67,16 @@ def agree(function, arrays, specialized, tolerance=None):
 def with_gradients(function, count):
     def both(*inputs):
         result = trees.leaves(function(*inputs), Tensor)[0]
-        return function(*inputs), ms.grad(lambda *x: (trees.leaves(function(*x), Tensor)[0] * ops.stop_gradient(result)), tuple(range(count)))(*inputs)
+        return function(*inputs), ms.grad(
+            lambda *x: trees.leaves(function(*x), Tensor)[0] * ops.stop_gradient(result), tuple(range(count))
+        )(*inputs)
 
     return both
 
 
 def seeds(count):
     def decorate(test):
-        return pytest.mark.parametrize(("seed", "specialized"), zip(range(count), itertools.cycle([True, False])))(test)
+        return pytest.mark.parametrize(("seed", "specialized"), [(seed, seed % 2 == 0) for seed in range(count)])(test)
 
     return decorate
 
@@ -75,7 +89,13 @@ def test_elementwise_chains_with_broadcasts(seed, specialized):
 
     def chain(a, b):
         mixed = ops.where(a > b, a * b + 3, ops.maximum(a - b, b))
-        return mixed, abs(mixed).astype(ms.float32) / 2, a // ops.maximum(abs(b), 1), (a != b) & (a <= 1), arithmetic.sign(b)
+        return (
+            mixed,
+            abs(mixed).astype(ms.float32) / 2,
+            a // ops.maximum(abs(b), 1),
+            (a != b) & (a <= 1),
+            arithmetic.sign(b),
+        )
 
     agree(chain, [draw.array(shape, dtype), draw.array(other, dtype)], specialized)
 
@@ -98,7 +118,11 @@ def test_elementary_functions_are_accurate_to_a_few_units(name):
 @seeds(40)
 def test_reductions(seed, specialized):
     draw = Draw(seed)
-    shape = draw.shape(draw.between(1, 4), 200000) if seed % 5 else draw.pick([(70001,), (3, 40003), (1203, 19), (9, 300, 7)])
+    shape = (
+        draw.shape(draw.between(1, 4), 200000)
+        if seed % 5
+        else draw.pick([(70001,), (3, 40003), (1203, 19), (9, 300, 7)])
+    )
     axes = tuple(draw.random.choice(len(shape), draw.between(1, len(shape)), replace=False).tolist())
     dtype = draw.pick([dtypes.float32, dtypes.float32, dtypes.float64, dtypes.int32, dtypes.float16])
     x = draw.array(shape, dtype)
@@ -117,7 +141,12 @@ def test_softmax_and_norms(seed, specialized):
     draw = Draw(seed)
     shape = (*draw.shape(draw.between(1, 2), 1000), draw.pick(EXTENTS[3:]))
     axis, norm = draw.between(0, len(shape) - 1), nn.LayerNorm(shape[-1:], gamma_init="normal")
-    agree(with_gradients(lambda x: ops.softmax(x, axis) + norm(x) + ops.log_softmax(x), 1), [draw.array(shape)], specialized, 2e-4)
+    agree(
+        with_gradients(lambda x: ops.softmax(x, axis) + norm(x) + ops.log_softmax(x), 1),
+        [draw.array(shape)],
+        specialized,
+        2e-4,
+    )
 
 
 @seeds(24)
@@ -153,7 +182,10 @@ def test_gather_and_scatter(seed, specialized):
 def test_matmul(seed, specialized):
     draw = Draw(seed)
     rows, depth, columns = [draw.pick((*EXTENTS, 130, 301)) for _ in range(3)] if seed % 8 else (19, 4503, 77)
-    batch, dtype = draw.between(1, 3, draw.between(0, 2)), draw.pick([dtypes.float32] * 3 + [dtypes.float64, dtypes.int32])
+    batch, dtype = (
+        draw.between(1, 3, draw.between(0, 2)),
+        draw.pick([dtypes.float32] * 3 + [dtypes.float64, dtypes.int32]),
+    )
     shapes = (*batch, rows, depth), (*draw.pick([batch, ()]), depth, columns), (columns,)
     agree(with_gradients(lambda a, b, bias: a @ b + bias, 3), [draw.array(s, dtype) for s in shapes], specialized, 1e-4)
 

@@ -242,8 +242,21 @@ class Orthogonal(Initializer):
 
 _NAMED: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {
     kind.__name__.lower(): kind
-    for kind in (Zero, One, Uniform, Normal, TruncatedNormal, VarianceScaling, Identity, Dirac, Orthogonal)
-    + (XavierNormal, XavierUniform, HeNormal, HeUniform)
+    for kind in (
+        Zero,
+        One,
+        Uniform,
+        Normal,
+        TruncatedNormal,
+        VarianceScaling,
+        Identity,
+        Dirac,
+        Orthogonal,
+        XavierNormal,
+        XavierUniform,
+        HeNormal,
+        HeUniform,
+    )
 }
 
 

@@ -65,7 +65,7 @@ class Parameter(Tensor):
         return creation.copy(self)
 
     def set_data(self, data: Any, slice_shape: bool = False) -> Self:
-        """Replace the value, converted to this parameter's dtype. A number fills it; a tensor may have another shape."""
+        """Replace the value, keeping the dtype. A number fills it; a tensor may have another shape."""
         is_number = isinstance(data, int | float)
         value: Tensor = (
             creation.full(self.shape, data, self.dtype) if is_number else creation.as_tensor(data, self.dtype)
@@ -80,7 +80,7 @@ class Parameter(Tensor):
         mutation.replace(self, Copy(order)(value))
         return self
 
-    def clone(self, init: Init = "same") -> Parameter:  # type: ignore[override]
+    def clone(self, init: Init = "same") -> Parameter:
         """Return a parameter with the same name and settings, and the same value unless `init` gives another."""
         twin = copy.copy(self)
         if not (isinstance(init, str) and init == "same"):

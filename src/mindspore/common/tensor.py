@@ -10,7 +10,10 @@ import numpy as np
 
 from mindspore._arguments import optional_dtype, plain
 from mindspore.common.methods.conversion import ConversionMethods
+from mindspore.common.methods.indexing import IndexingMethods
+from mindspore.common.methods.linalg import LinalgMethods
 from mindspore.common.methods.math import MathMethods
+from mindspore.common.methods.network import NetworkMethods
 from mindspore.common.methods.reduction import ReductionMethods
 from mindspore.common.methods.shape import ShapeMethods
 from sporeling.backends import devices
@@ -29,7 +32,16 @@ _ENGINE_FIELDS = frozenset(
 )
 
 
-class Tensor(MathMethods, ReductionMethods, ShapeMethods, ConversionMethods, results=True):
+class Tensor(
+    MathMethods,
+    ReductionMethods,
+    ShapeMethods,
+    NetworkMethods,
+    LinalgMethods,
+    IndexingMethods,
+    ConversionMethods,
+    results=True,
+):
     """An array of numbers.
 
     NumPy data is copied and keeps its dtype; Python ints become int64 and floats float32. Another tensor is shared.

@@ -79,7 +79,8 @@ class Cell:
 
         def rule(saved: tuple[Any, ...], out: Any, dout: Any) -> list[Tensor | None]:
             inputs = saved[: len(args)]
-            given, learned = self.bprop(*inputs, out, dout, **kwargs), {}
+            given = self.bprop(*inputs, out, dout, **kwargs)
+            learned: dict[Parameter, Tensor] = {}
             if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], dict):
                 given, learned = given
             given = given if isinstance(given, tuple | list) else (given,)

@@ -71,7 +71,7 @@ def record(
 def go_back(
     op: str, recorded: Differentiation, weights: Weights, sens: Sequence[Any], keep: bool = False
 ) -> tuple[list[Any], list[Tensor]]:
-    """Return the gradients of the inputs and of all `weights`. `sens` holds the outputs' gradient, or nothing for ones."""
+    """Return the gradients of the inputs and of all `weights`. `sens` holds the outputs' gradient, if not ones."""
     try:
         seeds = seeds_for(op, recorded.outputs, sens[0]) if sens else None  # type: ignore[arg-type]
         inputs, trained = recorded.gradients(seeds, keep)
@@ -91,7 +91,7 @@ def differentiate(
     has_aux: bool,
     sens_param: bool,
 ) -> tuple[Any, list[Any], list[Tensor]]:
-    """Return the result, and the gradients of the inputs and of the weights. With `sens_param` the last argument seeds."""
+    """Return the result and the gradients of inputs and weights. With `sens_param` the last argument seeds."""
     count = len(args) - sens_param
     recorded = record(op, function, args[:count], positions, weights, has_aux)
     return recorded.result, *go_back(op, recorded, weights, args[count:])

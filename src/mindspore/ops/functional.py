@@ -23,6 +23,7 @@ from mindspore.ops.functions.array import (
 )
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
 from mindspore.ops.functions.differentiation import grad, stop_gradient, value_and_grad, vjp
+from mindspore.ops.functions.linalg import matmul
 from mindspore.ops.functions.math import (
     abs,
     add,
@@ -35,7 +36,6 @@ from mindspore.ops.functions.math import (
     isfinite,
     isnan,
     log,
-    matmul,
     maximum,
     minimum,
     mul,

@@ -30,7 +30,7 @@ class DType:
         self.label = label
         self.kind = kind
         self.numpy: np.dtype[Any] = np.dtype(scalar)
-        self.itemsize = self.numpy.itemsize
+        self.itemsize: int = self.numpy.itemsize
 
     @property
     def is_float(self) -> bool:

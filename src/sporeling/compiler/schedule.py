@@ -15,6 +15,7 @@ from sporeling.ir import loops
 from sporeling.ir.graph import Array, Piece, Piecewise, Prim, Spec, Value
 from sporeling.ir.loops import Buffer, Expr, Index, Kernel, Rewriter, Store, Var
 from sporeling.prims.constants import Const, Literal
+from sporeling.prims.indexing import Require
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.views import View
 
@@ -161,7 +162,8 @@ class _Scheduler:
         rewrite, stores = Rewriter(group.renamed, resolve), []
         for value, stage in group.stages.items():
             computed[value] = Expr("piece", value.dtype) if stage.element is None else rewrite(stage.element)
-            if value in self.escaping or any(reader is not group for reader in self.fusion.readers[value]):
+            is_read = any(reader is not group for reader in self.fusion.readers[value])
+            if is_read or value in self.escaping or isinstance(value.prim, Require):
                 home = self.homes[value]
                 stores.append(Store(home.buffer, rewrite(home.address(stage.index)), computed[value]))
         if first.pieces:
@@ -175,7 +177,7 @@ class _Scheduler:
 def _piece_kernel(stage: Stage, piece: Piece, resolve: Rewriter, stand_in: Expr, stores: list[Store]) -> Kernel:
     """Specialise `stores`, which are written for the whole of a piecewise result, to one piece."""
     value = resolve(piece.value)
-    positions = {entry: resolve(place) for entry, place in zip(stage.index, piece.index) if isinstance(entry, Var)}
+    positions = {entry: resolve(place) for entry, place in zip(stage.index, piece.place) if isinstance(entry, Var)}
     rewrite = Rewriter({**positions, stand_in: value})
     parts = tuple([Store(s.buffer, rewrite(s.address), rewrite(s.value), piece.combine) for s in stores])
     product = value if value.op == "reduce" and is_product(stage.value) else None

@@ -27,7 +27,7 @@ class Spec(NamedTuple):
 
     @property
     def size(self) -> int:
-        return prod(self.shape)
+        return int(prod(self.shape))
 
 
 class Applicable(Protocol):
@@ -55,10 +55,10 @@ class Operand(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Part of a result: for all values of `loops`, the element at `index` is `value`."""
+    """Part of a result: for all values of `loops`, the element at `place` is `value`."""
 
     loops: tuple[Var, ...]
-    index: Index
+    place: Index
     value: Expr
     combine: str | None = None
     serial: frozenset[Var] = frozenset()
@@ -179,7 +179,7 @@ class Value:
     def __init__(self, prim: Prim, operands: tuple[Value, ...] = (), spec: Spec | None = None) -> None:
         self.prim = prim
         self.operands = operands
-        self.spec = spec or prim.infer(*[operand.spec for operand in operands])
+        self.spec: Spec = spec or prim.infer(*[operand.spec for operand in operands])
         self.shape, self.dtype = self.spec
         self.serial = next(_serials)
 

@@ -119,7 +119,7 @@ def bounds(index: Expr) -> tuple[int, int]:
         low, high = bounds(index.args[0])
         return low // index.attr, high // index.attr
     if index.op != "linear":
-        return 0, index.attr - 1
+        return 0, int(index.attr) - 1
     low = high = index.attr[1]
     for atom, factor in zip(index.args, index.attr[0]):
         first, last = bounds(atom)

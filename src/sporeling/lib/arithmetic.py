@@ -44,7 +44,9 @@ def _divisor(op: str, other: T | Scalar) -> T:
     divisor = cast("T", other)
     if not divisor.dtype.is_integer:
         return divisor
-    return Require(ZeroDivisionError, f"For '{op}', an integer divisor must not be {{}}.")(divisor, divisor != 0)
+    return Require(ZeroDivisionError, f"For '{op}', an integer divisor must not be {{}}.")(
+        divisor, astype(divisor, dtypes.bool_)
+    )
 
 
 @composite(accepts=NUMBERS, promote=PAIR, widen=True)

@@ -32,7 +32,7 @@ def _windows(geometry: Geometry, image: Shape, weight: Shape, groups: int) -> tu
         raise ValueError(f"For '{op}', the weight must have the kernel size {geometry.kernel}, but got shape {weight}.")
     if weight[0] % check.positive_int(op, "group", groups) or image[1] != weight[1] * groups:
         raise ValueError(
-            f"For '{op}', a weight of shape {weight} with 'group' {groups} needs a first axis that the groups divide and"
+            f"For '{op}', a weight of shape {weight} with 'group' {groups} needs a first axis that it divides and"
             f" an input of {weight[1] * groups} channels, but got shape {image}."
         )
     return geometry.windows(image[2:])

@@ -19,7 +19,7 @@ from sporeling.runtime.core import TensorCore
 from sporeling.runtime.dispatch import apply
 
 
-def as_tensor(data: Any, dtype: DType | None = None) -> T:
+def as_tensor(data: Any, dtype: DType | None = None) -> T:  # type: ignore[type-var]
     """Return `data` as a tensor. One that already has the dtype is returned as it is; anything else is copied."""
     if isinstance(data, TensorCore):
         return astype(cast("T", data), dtype or data.dtype)
@@ -37,13 +37,13 @@ def copy(input: T) -> T:
 
 
 @composite()
-def _full(shape: Shape, value: Scalar, dtype: DType, order: Order | None = None) -> T:
+def _full(shape: Shape, value: Scalar, dtype: DType, order: Order | None = None) -> T:  # type: ignore[type-var]
     scalar: T = exchange.from_array(dtypes.scalar_array(value, dtype))
     filled = Expand(shape)(scalar)
     return filled if order is None else Copy(order)(filled)
 
 
-def full(shape: int | Sequence[int], value: Scalar, dtype: DType | None = None) -> T:
+def full(shape: int | Sequence[int], value: Scalar, dtype: DType | None = None) -> T:  # type: ignore[type-var]
     """Return a tensor filled with `value`, by default of the dtype that goes with its Python type."""
     if type(value) not in promotion.SCALAR_DEFAULTS:
         value = literals.to_array(value, dtype).item()
@@ -66,14 +66,14 @@ def ones_like(input: T, dtype: DType | None = None) -> T:
     return full_like(input, 1, dtype)
 
 
-def iota(shape: Shape, axis: int, dtype: DType = dtypes.int64) -> T:
+def iota(shape: Shape, axis: int, dtype: DType = dtypes.int64) -> T:  # type: ignore[type-var]
     """Return each element's position along `axis`, in a tensor that broadcasts to `shape`."""
     positions: T = apply(Iota(shape[axis], dtype))
     return positions.reshaped(shapes.replace((1,) * len(shape), axis % len(shape), shape[axis]))
 
 
 @composite()
-def arange(start: float, stop: float, step: float, dtype: DType) -> T:
+def arange(start: float, stop: float, step: float, dtype: DType) -> T:  # type: ignore[type-var]
     """Return `start`, `start + step` and so on, up to but without `stop`."""
     if step == 0:
         raise ValueError("For 'arange', 'step' must not be 0.")

@@ -103,5 +103,5 @@ def embedding(input: T, weight: T, padding_idx: int | None = None) -> T:
     rows = take(weight, input, op="embedding", wrap=False)
     if padding_idx is None:
         return rows
-    is_padding = input == check.axis("embedding", "padding_idx", padding_idx, len(weight))
+    is_padding = logic.equal(input, check.axis("embedding", "padding_idx", padding_idx, len(weight)))
     return logic.where(views.expand_dims(is_padding, -1), views.stop_gradient(rows), rows)

@@ -160,7 +160,8 @@ def half_padded(geometry: Geometry) -> Geometry:
     """Return `geometry` if no margin is more than half of a window, as the operators modelled on PyTorch require."""
     if any(2 * max(pair) > span for pair, span in zip(geometry.margins or (), geometry.spans())):
         raise ValueError(
-            f"For '{geometry.op}', 'padding' must be at most half of the window {geometry.spans()}, but got {geometry.margins}."
+            f"For '{geometry.op}', 'padding' must be at most half of the window {geometry.spans()},"
+            f" but got {geometry.margins}."
         )
     return geometry
 

@@ -73,7 +73,7 @@ PADDING_MODES = {"reflect": "reflect", "symmetric": "symmetric", "replicate": "e
 
 @composite()
 def pad_from_inside(input: T, margins: Sequence[tuple[int, int]], mode: str) -> T:
-    """Surround the last axes with their own elements: so many cells before and after on each. A negative margin crops."""
+    """Surround the last axes with their own elements, by margins as in `pad_constant`."""
     if len(margins) > input.ndim:
         raise ValueError(f"For 'pad', the padding must fit shape {input.shape}, but got {margins}.")
     for axis, (before, after) in enumerate(margins, input.ndim - len(margins)):

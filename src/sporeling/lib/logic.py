@@ -6,6 +6,7 @@ import math
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import BOOL, INTEGERS, ORDERED
+from sporeling.lib import arithmetic
 from sporeling.lib.arithmetic import PAIR
 from sporeling.lib.creation import astype
 from sporeling.lib.types import Scalar, T
@@ -135,10 +136,10 @@ def isnan(input: T) -> T:
 @composite()
 def isinf(input: T) -> T:
     """Test for either infinity."""
-    return equal(abs(input), math.inf)
+    return equal(arithmetic.abs(input), math.inf)
 
 
 @composite()
 def isfinite(input: T) -> T:
     """Test for being neither infinite nor NaN."""
-    return less(abs(input), math.inf)
+    return less(arithmetic.abs(input), math.inf)

@@ -6,7 +6,7 @@ from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import FLOATS, REAL
 from sporeling.lib import activations, gathering, reductions, views
 from sporeling.lib.creation import astype, iota
-from sporeling.lib.logic import where
+from sporeling.lib.logic import equal, not_equal, where
 from sporeling.lib.products import per_channel
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
@@ -57,9 +57,12 @@ def nll_loss(
     if inputs.ndim > 1 or target.size != 1:
         check.shape(op, "target", target.shape, inputs.shape[:axis] + inputs.shape[axis + 1 :])
     labels = astype(target, dtypes.int64).reshaped(shapes.replace(inputs.shape, axis, 1))
-    counts = labels == labels if ignore_index is None else labels != check.integer(op, "ignore_index", ignore_index)
+    counts = (
+        labels == labels if ignore_index is None else not_equal(labels, check.integer(op, "ignore_index", ignore_index))
+    )
     labels = gathering.checked(op, "target", where(counts, labels, 0), inputs.shape[axis], wrap=False)
-    scores, classes = _weighted(op, inputs, weight), iota(inputs.shape, axis, dtypes.int32)
+    scores = _weighted(op, inputs, weight)
+    classes: T = iota(inputs.shape, axis, dtypes.int32)
     # A selection, unlike a gather, has a gradient that fuses with that of the softmax.
     losses = -reductions.sum(where(astype(labels, dtypes.int32) == classes, scores, 0), axis, True)
     if smoothing:
@@ -90,5 +93,5 @@ def cross_entropy(
     smoothing = check.number(op, "label_smoothing", label_smoothing, 0, 1)
     shares = astype(target, input.dtype) * (1 - smoothing) + smoothing / max(input.shape[axis], 1)
     # A class that is ruled out by a logit of -inf, and has no share, costs nothing.
-    scores = where((shares == 0) & (scores == float("-inf")), 0, scores)
+    scores = where(equal(shares, 0) & equal(scores, float("-inf")), 0, scores)
     return reduce_loss(op, -reductions.sum(_weighted(op, scores, weight) * shares, axis), reduction)

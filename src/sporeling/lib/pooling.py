@@ -33,7 +33,8 @@ def _windows(geometry: AnyGeometry, shape: Shape) -> tuple[Windows, ...]:
     if isinstance(geometry, Geometry) and geometry.margins is not None:  # noqa: SIM102
         if any(max(pair) >= span for pair, span in zip(geometry.margins, geometry.spans())):
             raise ValueError(
-                f"For '{geometry.op}', 'padding' must be smaller than the window {geometry.spans()}, but got {geometry.margins}."
+                f"For '{geometry.op}', 'padding' must be smaller than the window {geometry.spans()},"
+                f" but got {geometry.margins}."
             )
     return geometry.windows(geometry.entered(shape)[-rank:])
 
@@ -144,7 +145,7 @@ def max_unpool(x: T, indices: T, geometry: Geometry, output_size: Shape | None =
     return _place(geometry, x, indices, shape, rank, None)
 
 
-def _divisor(geometry: AnyGeometry, windows: tuple[Windows, ...], include_padding: bool, dtype: DType) -> T:
+def _divisor(geometry: AnyGeometry, windows: tuple[Windows, ...], include_padding: bool, like: T) -> T:
     """Count the cells of each window. What `ceil_mode` adds beyond the padding never counts."""
     if include_padding and isinstance(geometry, Geometry):
         padded = zip(windows, geometry.margins_for(Pooling(windows).extents))
@@ -154,7 +155,7 @@ def _divisor(geometry: AnyGeometry, windows: tuple[Windows, ...], include_paddin
     counts = [Pooling((axis,)).table()[1].sum(1) for axis in windows]
     narrowed = [count[:1] if (count == count[0]).all() else count for count in counts]
     product = functools.reduce(np.multiply.outer, narrowed)
-    return as_tensor(product.reshape(()) if product.size == 1 else product, dtype)
+    return as_tensor(product.reshape(()) if product.size == 1 else product, like.dtype)
 
 
 @composite(accepts=NUMBERS, widen=True)
@@ -166,7 +167,7 @@ def avg_pool(x: T, geometry: AnyGeometry, count_include_pad: bool = True, diviso
         total = reductions.sum(source, tuple(range(-len(windows), 0)), True)
     else:
         total = WindowReduce(windows, "add")(source)
-    divisor = divisor_override or _divisor(geometry, windows, count_include_pad, source.dtype)
+    divisor = divisor_override or _divisor(geometry, windows, count_include_pad, source)
     return geometry.leave(astype(arithmetic.real_divide(total, divisor), x.dtype))
 
 
@@ -176,5 +177,5 @@ def avg_pool_gradient(
 ) -> T:
     """Return the gradient of `avg_pool` for an input of `shape`."""
     windows = _windows(geometry, check.integers(geometry.op, "origin_input_shape", shape, 0))
-    divisor = divisor_override or _divisor(geometry, windows, count_include_pad, grad.dtype)
+    divisor = divisor_override or _divisor(geometry, windows, count_include_pad, grad)
     return geometry.leave(WindowSpread(windows)(_like_output(geometry, shape, "grad", grad) / divisor))

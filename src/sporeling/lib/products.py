@@ -12,13 +12,13 @@ from sporeling.runtime.composite import composite
 
 @composite(accepts=NUMBERS)
 def matmul(input: T, other: T, transpose_a: bool = False, transpose_b: bool = False) -> T:
-    """Multiply matrices, broadcasting over the leading axes. A vector stands for a row on the left, a column on the right."""
+    """Multiply matrices, broadcasting over leading axes. A vector is a row on the left, a column on the right."""
     check.same_dtype("matmul", input=input.dtype, other=other.dtype)
     a = views.expand_dims(input, 0) if input.ndim == 1 else views.swapaxes(input, -1, -2) if transpose_a else input
     b = views.expand_dims(other, 1) if other.ndim == 1 else views.swapaxes(other, -1, -2) if transpose_b else other
     if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[-2]:
         raise ValueError(
-            f"For 'matmul', the rows of 'input' must be as long as the columns of 'other', but got {a.shape} and {b.shape}."
+            f"For 'matmul', the inner extents of 'input' and 'other' must agree, but got {a.shape} and {b.shape}."
         )
     batch = shapes.broadcast(a.shape[:-2], b.shape[:-2], op="matmul")
     return Matmul()(a, b).reshaped(batch + a.shape[-2:-1] * (input.ndim > 1) + b.shape[-1:] * (other.ndim > 1))

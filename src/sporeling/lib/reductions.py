@@ -118,7 +118,7 @@ def argmin(input: T, axis: int | None = None, keepdims: bool = False) -> T:
 def var(input: T, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> T:
     """Return the sum of squared distances from the mean, divided by the count less `ddof`."""
     distance = input - mean(input, axis, True)
-    distance = abs(distance) if input.dtype.is_complex else distance
+    distance = arithmetic.abs(distance) if input.dtype.is_complex else distance
     return sum(distance * distance, axis, keepdims) / builtins.max(
         count_of(input, reduced_axes("var", input, axis)) - ddof, 0
     )

@@ -32,6 +32,11 @@ def _box(op: str, shape: Shape, begin: Sequence[int], size: Sequence[int]) -> Re
     return tuple(region)
 
 
+def _among_zeros(dy: T, shape: Shape, region: Region) -> T:
+    zero: T = full((), 0, dy.dtype)
+    return Embed(shape, region)(dy.reshaped(tuple(map(len, region))), zero)
+
+
 def box(input_x: T, begin: Sequence[int], size: Sequence[int]) -> T:
     """Return a view of `size` elements from `begin` on each axis. A size of -1 reaches to the end."""
     return view(Slice(_box("Slice", views.require_tensor("Slice", "input_x", input_x).shape, begin, size)), input_x)
@@ -42,7 +47,7 @@ def box_gradient(dy: T, shape: Shape, begin: Sequence[int], size: Sequence[int])
     """Return zeros of `shape`, with `dy` where `box` reads."""
     region = _box("SliceGrad", shape, begin, size)
     check.shape("SliceGrad", "dy", dy.shape, tuple(map(len, region)))
-    return Embed(shape, region)(dy, full((), 0, dy.dtype))
+    return _among_zeros(dy, shape, region)
 
 
 @dataclass(frozen=True)
@@ -110,4 +115,4 @@ def strided_gradient(
         "StridedSliceGrad", check.integers("StridedSliceGrad", "shapex", shape, 0), begin, end, strides
     )
     check.shape("StridedSliceGrad", "dy", dy.shape, subscript.shape)
-    return Embed(shape, subscript.region)(dy.reshaped(tuple(map(len, subscript.region))), full((), 0, dy.dtype))
+    return _among_zeros(dy, shape, subscript.region)

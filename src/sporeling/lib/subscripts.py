@@ -75,7 +75,9 @@ def parse(key: Any, shape: Shape) -> Subscript:
     """Take a key apart. The contents of masks are read here."""
     region: list[range] = []
     seen: list[int] = []
-    axes, arrays, picks, place = [], [], [], None
+    axes: list[int] = []
+    arrays: list[Any] = []
+    picks, place = [], None
     for number, entry in enumerate(_entries(key, shape)):
         if isinstance(entry, slice):
             bounds = [
@@ -99,8 +101,7 @@ def parse(key: Any, shape: Shape) -> Subscript:
                 raise IndexError(
                     f"A mask at axis {len(region)} of shape {shape} must have shape {extents}, but got {entry.shape}."
                 )
-            found = map(as_tensor, np.atleast_1d(exchange.peek(entry)).nonzero()) if _is_mask(entry) else [entry]
-            arrays += found
+            arrays += map(_entry, np.atleast_1d(exchange.peek(entry)).nonzero()) if _is_mask(entry) else [entry]
             axes += range(len(seen), len(seen) + max(len(extents), 1))
             region += whole(extents)
             seen += extents or [1]

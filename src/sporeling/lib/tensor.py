@@ -66,10 +66,10 @@ class TensorBase(TensorCore, results=True):
     __hash__ = object.__hash__
 
     def __eq__(self, other: object) -> Self:  # type: ignore[override]
-        return logic.equal(self, other) if _is_operand(other) else NotImplemented  # type: ignore[no-any-return, arg-type]
+        return logic.equal(self, other) if _is_operand(other) else NotImplemented  # type: ignore[arg-type]
 
     def __ne__(self, other: object) -> Self:  # type: ignore[override]
-        return logic.not_equal(self, other) if _is_operand(other) else NotImplemented  # type: ignore[no-any-return, arg-type]
+        return logic.not_equal(self, other) if _is_operand(other) else NotImplemented  # type: ignore[arg-type]
 
     def __pos__(self) -> Self:
         return self

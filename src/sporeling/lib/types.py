@@ -5,14 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    import typing_extensions
-
     from sporeling.lib.tensor import TensorBase
 
-    # The default lets functions that make a tensor from nothing return `T` as well.
-    T = typing_extensions.TypeVar("T", bound=TensorBase, default=TensorBase)
-else:
-    T = TypeVar("T")
+T = TypeVar("T", bound="TensorBase")
+"""The caller's tensor class. A function that makes a tensor from nothing returns it too, which mypy cannot verify."""
 
 Scalar = bool | int | float | complex
 Axes = int | tuple[int, ...] | list[int] | None

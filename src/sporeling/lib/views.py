@@ -32,8 +32,9 @@ def reshape(input: T, shape: int | Sequence[int]) -> T:
     The result is a copy if the elements are not evenly spaced in the new shape, as after a transpose.
     """
     size, extents = require_tensor("reshape", "input", input).size, check.integers("reshape", "shape", shape, -1)
-    if extents.count(-1) == 1 and prod(extents):
-        extents = shapes.replace(extents, extents.index(-1), size // -prod(extents))
+    known = prod(extent for extent in extents if extent != -1)
+    if extents.count(-1) == 1 and known:
+        extents = shapes.replace(extents, extents.index(-1), size // known)
     if prod(extents) != size or -1 in extents:
         raise ValueError(
             f"For 'reshape', 'shape' must hold the {size} elements of shape {input.shape}, but got {shape}."

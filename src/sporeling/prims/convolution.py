@@ -105,7 +105,7 @@ class Conv(Convolving):
         return ready and Conv(ready[1], self.groups)(ready[0], weight)
 
     def pieces(self, image: Operand, weight: Operand) -> list[Piece]:
-        sample, group, channel, filter_, source, target = self._roles(*image.shape[:2], weight.shape[0])
+        sample, group, channel, filter_, source, target = self._roles(image.shape[0], image.shape[1], weight.shape[0])
         window, tap = loops.counters(self.counts), loops.counters(self.taps)
         factors = image.read((sample, source, *self._cells(window, tap))), weight.read((target, channel, *tap))
         kept = (sample, *window, group, filter_)
@@ -137,7 +137,7 @@ class ConvWeight(Convolving):
         return ready and ConvWeight(ready[1], self.groups)(ready[0], features)
 
     def pieces(self, image: Operand, features: Operand) -> list[Piece]:
-        sample, group, channel, filter_, source, target = self._roles(*image.shape[:2], features.shape[1])
+        sample, group, channel, filter_, source, target = self._roles(image.shape[0], image.shape[1], features.shape[1])
         window, tap = loops.counters(self.counts), loops.counters(self.taps)
         factors = image.read((sample, source, *self._cells(window, tap))), features.read((sample, target, *window))
         return [sum_of_products((*tap, channel, group, filter_), (target, channel, *tap), (sample, *window), *factors)]

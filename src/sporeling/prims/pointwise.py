@@ -6,7 +6,7 @@ import importlib
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +14,11 @@ from sporeling.base import dtypes, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Order
 from sporeling.ir import loops
-from sporeling.ir.graph import OPERATORS, Array, Elemental, Operand, Spec, Value
+from sporeling.ir.graph import OPERATORS, A, Array, Elemental, Operand, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.constants import constant, constant_of
 from sporeling.prims.views import Expand, fill_of
 
-V = TypeVar("V")
 Derivative = Callable[..., Sequence[Value | None]]
 SINGLE = dtypes.HALVES | {dtypes.float32}
 """The dtypes that the polynomial kernels are accurate enough for."""
@@ -58,11 +57,11 @@ class Pointwise(Broadcasting):
         self._result, self._holomorphic, self._shortcut = result, holomorphic, shortcut
         OPERATORS.setdefault(name, self)
 
-    def __call__(self, *operands: V | float) -> V:  # type: ignore[override]
+    def __call__(self, *operands: A | complex) -> A:
         """Apply to tensors, or to values and numbers."""
         last: Any = next(operand for operand in reversed(operands) if not isinstance(operand, int | float))
         if isinstance(last, Value):
-            operands = tuple([constant(x, last.dtype) if isinstance(x, int | float) else x for x in operands])  # type: ignore[misc]
+            operands = tuple([constant(x, last.dtype) if isinstance(x, int | float) else x for x in operands])
         return last._apply(self, operands)  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:

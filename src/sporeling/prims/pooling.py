@@ -145,7 +145,7 @@ class WindowSpread(Pooling):
         flat, valid = self.table()
         planes = self.planes(values)
         result = np.zeros((len(planes), prod(self.extents)), values.dtype)
-        np.add.at(result, (slice(None), flat[valid]), planes[:, valid.nonzero()[0]])
+        np.add.at(result, (np.arange(len(planes))[:, None], flat[valid]), planes[:, valid.nonzero()[0]])
         return result.reshape(self.leading(values.shape) + self.extents)
 
     def vjp(self, grad: Value, out: Value, values: Value) -> tuple[Value]:

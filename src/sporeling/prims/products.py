@@ -62,7 +62,7 @@ class Matmul(Bilinear):
             a, grad = Reshape((rows, a.shape[-1]))(a), Reshape((rows, b.shape[-1]))(grad)
         if isinstance(b.prim, Permute) and b.prim.axes[-1] == len(b.shape) - 2:
             # The gradient of a transposed weight then lies in memory as the weight does.
-            return left, conj(_transposed(self(_transposed(grad), a)))
+            return left, _transposed(self(_transposed(grad), a))
         return left, self(_transposed(a), grad)
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:

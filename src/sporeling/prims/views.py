@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -128,8 +129,8 @@ Region = tuple[range, ...]
 """The positions that are selected on each axis."""
 
 
-def _slices(region: Region) -> tuple[slice, ...]:
-    return tuple([slice(r.start, r.stop if r.stop >= 0 else None, r.step) if r else slice(0) for r in region])
+def _key(region: Region) -> Any:
+    return *[slice(r.start, r.stop if r.stop >= 0 else None, r.step) if r else slice(0) for r in region], ...
 
 
 def _locate(region: Region, index: Index) -> Index:
@@ -150,7 +151,7 @@ class Slice(View):
         return Spec(tuple(map(len, self.region)), x.dtype)
 
     def compute(self, x: Array) -> Array:
-        return x[(*_slices(self.region), ...)]
+        return np.asarray(x[_key(self.region)])
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return (Embed(x.shape, self.region)(grad, constant(0, x.dtype)),)
@@ -184,7 +185,7 @@ class Embed(Elemental):
     def compute(self, x: Array, background: Array) -> Array:
         result = np.empty(self.shape, x.dtype)
         result[...] = background
-        result[_slices(self.region)] = x
+        result[_key(self.region)] = x
         return result
 
     def vjp(self, grad: Value, out: Value, x: Value, background: Value) -> tuple[Value, Value]:

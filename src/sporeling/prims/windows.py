@@ -17,7 +17,7 @@ Located = tuple[Any, list[tuple[Any, int]]]
 
 @dataclass(frozen=True, slots=True)
 class Sliding:
-    """`count` windows over `extent` cells. Window `o` has `taps` cells, from `o * stride - before`, `dilation` apart."""
+    """`count` windows on `extent` cells. Window `o` has `taps` cells `dilation` apart from `o * stride - before`."""
 
     extent: int
     count: int

@@ -30,11 +30,11 @@ _PLAIN = frozenset({int, str, type(None), DType})
 _SIGNATURES_KEPT = 1024
 
 
-def describe(argument: Any, tensors: list[Any]) -> Hashable:
+def describe(argument: Any, tensors: list[Any]) -> Any:
     """Return a key for an argument that is equal only if a trace would be the same, and collect its tensors."""
     kind = type(argument)
     if kind in _PLAIN:
-        return argument  # type: ignore[no-any-return]
+        return argument
     if isinstance(argument, TensorCore):
         tensors.append(argument)
         return argument._layout
@@ -84,7 +84,7 @@ class _Operator:
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         tensors: list[Any] = []
-        key: list[Hashable] = list(kwargs)
+        key: list[Any] = list(kwargs)
         has_scalars = False
         for place, argument in (*enumerate(args), *kwargs.items()):
             if isinstance(argument, TensorCore):

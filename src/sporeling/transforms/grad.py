@@ -138,7 +138,7 @@ def call_with_rule(
             gradient = next(remaining)
             return creation.zeros_like(output) if gradient is None else gradient
 
-        return rule(*saved, trees.map_leaves(filled, saved[1], TensorCore))
+        return rule(saved[0], saved[1], trees.map_leaves(filled, saved[1], TensorCore))
 
     outputs = trees.leaves(result, TensorCore)
     tape.record(outputs, parents, backward)

@@ -1,8 +1,8 @@
-"""Methods that work element by element, and matrix products."""
+"""Methods that work element by element."""
 
 from __future__ import annotations
 
-from sporeling.lib import activations, arithmetic, elementary, logic, products
+from sporeling.lib import arithmetic, elementary, logic
 from sporeling.lib.tensor import TensorBase
 
 
@@ -19,14 +19,12 @@ class MathMethods(TensorBase):
     isfinite = logic.isfinite
     isnan = logic.isnan
     log = elementary.log
-    matmul = products.matmul
     maximum = arithmetic.maximum
     minimum = arithmetic.minimum
     mul = arithmetic.mul
     neg = arithmetic.neg
     pow = arithmetic.pow
     rsqrt = elementary.rsqrt
-    sigmoid = activations.sigmoid
     sin = elementary.sin
     sqrt = elementary.sqrt
     square = arithmetic.square

@@ -104,7 +104,7 @@ class BatchNorm3d(Cell):
 
 
 class LayerNorm(Cell):
-    """Normalises each sample over the axes from `begin_norm_axis`, then scales and shifts those from `begin_params_axis`."""
+    """Normalises over the axes from `begin_norm_axis`, then scales and shifts those from `begin_params_axis`."""
 
     def __init__(
         self,

@@ -58,7 +58,8 @@ class _MaxPool(_Pool):
         self.dilation, self.return_indices = dilation, check.boolean(op, "return_indices", return_indices)
         if self.pad_mode != "PAD" and (return_indices or ceil_mode or max(windows.dilation) > 1):
             raise ValueError(
-                f"For '{op}', 'dilation', 'return_indices' and 'ceil_mode' need 'pad_mode' to be 'pad', but got {pad_mode!r}."
+                f"For '{op}', 'dilation', 'return_indices' and 'ceil_mode' need 'pad_mode' to be 'pad',"
+                f" but got {pad_mode!r}."
             )
 
     def construct(self, x: Tensor) -> Any:

@@ -60,15 +60,13 @@ class Optimizer(Cell):
         ordered = next((list(group["order_params"]) for group in groups if "order_params" in group), list(members))
         names = Counter(p.name for group in groups for p in group.get("params", ()))
         if max(names.values(), default=2) > 1 or set(map(id, ordered)) != set(map(id, members)):
-            raise ValueError(
-                f"For '{op}', 'params' must list parameters of distinct names once each, but got {list(names.elements())}."
-            )
+            raise ValueError(f"For '{op}', 'params' must have distinct names, but got {list(names.elements())}.")
         self._rates = [rates.get(id(members[parameter]), default) for parameter in ordered]
         for position, rate in enumerate(rates.values()):
             setattr(self, f"_rate_{position}", rate)
         if self.is_group_lr:
             self.learning_rate = list(self._rates)
-        self._decays = [
+        self._decays: list[Any] = [
             members[p].get("weight_decay", weight_decay)
             if self.is_group or not ("beta" in p.name or "gamma" in p.name)
             else 0.0

@@ -1,8 +1,8 @@
-"""Arithmetic, comparisons and matrix products."""
+"""Arithmetic and comparisons."""
 
 from __future__ import annotations
 
-from sporeling.lib import arithmetic, elementary, logic, products
+from sporeling.lib import arithmetic, elementary, logic
 
 abs = arithmetic.abs
 add = arithmetic.add
@@ -14,7 +14,6 @@ exp = elementary.exp
 isfinite = logic.isfinite
 isnan = logic.isnan
 log = elementary.log
-matmul = products.matmul
 maximum = arithmetic.maximum
 minimum = arithmetic.minimum
 mul = arithmetic.mul

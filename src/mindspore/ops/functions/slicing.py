@@ -32,7 +32,7 @@ def strided_slice(
 ) -> Tensor:
     """Return the view `input_x[begin[0]:end[0]:strides[0], ...]`.
 
-    Bit `i` of a mask changes entry `i`: it drops its start or its end, or makes it `...`, `None` or the index `begin[i]`.
+    Bit `i` of a mask changes entry `i`: it drops its start or end, or makes it `...`, `None` or just `begin[i]`.
     """
     masks = slicing.Masks(begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
     return slicing.strided(input_x, plain(begin), plain(end), plain(strides), masks)

@@ -25,7 +25,7 @@ Action = Callable[[tuple[Array, ...]], None]
 
 
 def generate(step: KernelStep, specialized: bool) -> list[Launch]:
-    return (product if step.kernel.product else nest).launches(step.kernel, specialized)
+    return (product.launches if step.kernel.product else nest.launches)(step.kernel, specialized)
 
 
 def _buffers(step: Launch | HostStep) -> list[Buffer]:

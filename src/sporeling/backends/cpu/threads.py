@@ -227,7 +227,7 @@ class Pool:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(memory))
         memory[:] = 0
         self._state, self._address = memory.data.cast("q"), memory.ctypes.data
-        give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+        give_way = ctypes.CDLL("kernel32").SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
         self._state[_YIELD] = ctypes.cast(give_way, word).value or 0
         self._scratch = _Scratch()
         self._alarm = threading.Semaphore(0)

@@ -78,7 +78,7 @@ class Emitter(Addressing):
         )
 
     def constant(self, value: float, dtype: DType, key: Expr | None = None) -> Reg:
-        """Return a number. Given a `key`, most are run-time parameters, so that a new learning rate compiles nothing."""
+        """Return a number. Given a `key`, most are run-time parameters, so that a new value compiles nothing."""
         scalar = arithmetic.register_type(dtype)
         if (
             key is None

@@ -1,0 +1,1 @@
+"""The operator classes of `mindspore.ops.operations._inner_ops`, by family."""
