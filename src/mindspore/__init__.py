@@ -56,11 +56,23 @@ from mindspore.context import (
     LAX as LAX,
     PYNATIVE_MODE as PYNATIVE_MODE,
     STRICT as STRICT,
+    ParallelMode as ParallelMode,
+    get_auto_parallel_context as get_auto_parallel_context,
     get_context as get_context,
+    get_ps_context as get_ps_context,
+    reset_auto_parallel_context as reset_auto_parallel_context,
+    reset_ps_context as reset_ps_context,
+    set_auto_parallel_context as set_auto_parallel_context,
     set_context as set_context,
     set_device as set_device,
+    set_ps_context as set_ps_context,
 )
 from mindspore.ops.functions.differentiation import grad as grad, value_and_grad as value_and_grad, vjp as vjp
+from mindspore.parallel import (
+    get_algo_parameters as get_algo_parameters,
+    reset_algo_parameters as reset_algo_parameters,
+    set_algo_parameters as set_algo_parameters,
+)
 
 __version__ = "2.10.0"
 """The release of MindSpore whose behaviour this follows. Ours is `sporeling.__version__`."""

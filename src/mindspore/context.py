@@ -4,6 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
+from mindspore.parallel._auto_parallel_context import (
+    ParallelMode as ParallelMode,
+    get_auto_parallel_context as get_auto_parallel_context,
+    reset_auto_parallel_context as reset_auto_parallel_context,
+    set_auto_parallel_context as set_auto_parallel_context,
+)
+from mindspore.parallel._ps_context import (
+    get_ps_context as get_ps_context,
+    reset_ps_context as reset_ps_context,
+    set_ps_context as set_ps_context,
+)
 from sporeling.backends import devices
 from sporeling.base import check
 from sporeling.base.settings import settings

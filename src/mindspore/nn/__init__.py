@@ -43,6 +43,7 @@ from mindspore.nn.optim.adam import Adam
 from mindspore.nn.optim.momentum import Momentum
 from mindspore.nn.optim.optimizer import Optimizer
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
+from mindspore.nn.wrap.grad_reducer import DistributedGradReducer
 
 __all__ = [
     "ELU",
@@ -71,6 +72,7 @@ __all__ = [
     "Conv3dTranspose",
     "CrossEntropyLoss",
     "Dense",
+    "DistributedGradReducer",
     "Dropout",
     "Embedding",
     "Flatten",

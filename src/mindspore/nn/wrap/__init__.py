@@ -3,5 +3,6 @@
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
+from mindspore.nn.wrap.grad_reducer import DistributedGradReducer
 
-__all__ = ["TrainOneStepCell", "WithLossCell"]
+__all__ = ["DistributedGradReducer", "TrainOneStepCell", "WithLossCell"]
