@@ -3,7 +3,17 @@
 from mindspore import common as common, context as context, nn as nn, ops as ops
 from mindspore._paths import deferred
 from mindspore.common import dtype as dtype
-from mindspore.common.api import jit as jit, ms_function as ms_function
+from mindspore.common.api import (
+    constexpr as constexpr,
+    jit as jit,
+    jit_class as jit_class,
+    lazy_inline as lazy_inline,
+    ms_class as ms_class,
+    ms_function as ms_function,
+    ms_memory_recycle as ms_memory_recycle,
+    mutable as mutable,
+    no_inline as no_inline,
+)
 from mindspore.common.dtype import (
     Type as Type,
     bfloat16 as bfloat16,
@@ -47,8 +57,10 @@ from mindspore.common.dtype import (
     uintp as uintp,
     ushort as ushort,
 )
+from mindspore.common.jit_config import JitConfig as JitConfig
 from mindspore.common.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from mindspore.common.seed import get_seed as get_seed, set_seed as set_seed
+from mindspore.common.symbol import Symbol as Symbol
 from mindspore.common.tensor import Tensor as Tensor, tensor as tensor
 from mindspore.context import (
     COMPATIBLE as COMPATIBLE,
@@ -56,27 +68,99 @@ from mindspore.context import (
     LAX as LAX,
     PYNATIVE_MODE as PYNATIVE_MODE,
     STRICT as STRICT,
-    ParallelMode as ParallelMode,
-    get_auto_parallel_context as get_auto_parallel_context,
     get_context as get_context,
-    get_ps_context as get_ps_context,
-    reset_auto_parallel_context as reset_auto_parallel_context,
-    reset_ps_context as reset_ps_context,
-    set_auto_parallel_context as set_auto_parallel_context,
     set_context as set_context,
     set_device as set_device,
-    set_ps_context as set_ps_context,
 )
+from mindspore.ops.functions.batching import vmap as vmap
 from mindspore.ops.functions.differentiation import grad as grad, value_and_grad as value_and_grad, vjp as vjp
-from mindspore.parallel import (
-    get_algo_parameters as get_algo_parameters,
-    reset_algo_parameters as reset_algo_parameters,
-    set_algo_parameters as set_algo_parameters,
-)
-
-__version__ = "2.10.0"
-"""The release of MindSpore whose behaviour this follows. Ours is `sporeling.__version__`."""
+from mindspore.version import __version__ as __version__
 
 from_numpy = Tensor.from_numpy
 
-__getattr__ = deferred(__name__, {})
+_HOMES = {
+    "mindspore.train": (
+        "Accuracy",
+        "BackupAndRestore",
+        "BleuScore",
+        "Callback",
+        "CheckpointConfig",
+        "ConfusionMatrix",
+        "ConfusionMatrixMetric",
+        "CosineSimilarity",
+        "DatasetHelper",
+        "Dice",
+        "EarlyStopping",
+        "F1",
+        "Fbeta",
+        "HausdorffDistance",
+        "History",
+        "LambdaCallback",
+        "LearningRateScheduler",
+        "Loss",
+        "LossMonitor",
+        "MAE",
+        "MSE",
+        "MeanSurfaceDistance",
+        "Metric",
+        "Model",
+        "ModelCheckpoint",
+        "OcclusionSensitivity",
+        "OnRequestExit",
+        "Perplexity",
+        "Precision",
+        "ROC",
+        "Recall",
+        "ReduceLROnPlateau",
+        "RootMeanSquareDistance",
+        "RunContext",
+        "SummaryCollector",
+        "SummaryRecord",
+        "TimeMonitor",
+        "Top1CategoricalAccuracy",
+        "Top5CategoricalAccuracy",
+        "TopKCategoricalAccuracy",
+        "async_ckpt_thread_status",
+        "auc",
+        "ckpt_to_safetensors",
+        "connect_network_with_dataset",
+        "data_sink",
+        "export",
+        "get_metric_fn",
+        "load",
+        "load_checkpoint",
+        "load_checkpoint_async",
+        "load_param_into_net",
+        "names",
+        "rearrange_inputs",
+        "safetensors_to_ckpt",
+        "save_checkpoint",
+    ),
+    "mindspore.amp": ("DynamicLossScaleManager", "FixedLossScaleManager", "LossScaleManager", "build_train_network"),
+    "mindspore.context": (
+        "ParallelMode",
+        "get_auto_parallel_context",
+        "get_ps_context",
+        "reset_auto_parallel_context",
+        "reset_ps_context",
+        "set_auto_parallel_context",
+        "set_ps_context",
+    ),
+    "mindspore.common.sparse_tensor": ("COOTensor", "CSRTensor", "RowTensor", "SparseTensor"),
+    "mindspore.common.generator": (
+        "Generator",
+        "default_generator",
+        "get_rng_state",
+        "initial_seed",
+        "manual_seed",
+        "seed",
+        "set_rng_state",
+    ),
+    "mindspore.profiler": ("Profiler",),
+    "mindspore.log": ("get_level", "get_log_config"),
+    "mindspore.parallel": ("get_algo_parameters", "reset_algo_parameters", "set_algo_parameters"),
+    "mindspore.mindrecord": ("FileReader", "FileWriter"),
+}
+"""The names of the parts that load on first use."""
+
+__getattr__ = deferred(__name__, {name: home for home, names in _HOMES.items() for name in names})

@@ -7,6 +7,13 @@ import importlib.util
 from collections.abc import Callable
 from typing import Any
 
+OPERATOR_CLASSES = (
+    "mindspore.ops.operations",
+    "mindspore.ops.operations._inner_ops",
+    "mindspore.ops.operations._grad_ops",
+    "mindspore.ops.primitive",
+)
+
 
 def offer(module: str, *sources: str) -> Callable[[str], Any]:
     """Return a `__getattr__` for `module` that finds names in the modules `sources`."""
@@ -20,14 +27,18 @@ def offer(module: str, *sources: str) -> Callable[[str], Any]:
     return find
 
 
-def deferred(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
-    """Return a `__getattr__` for `package` that imports its submodules, and the modules in `homes` for their names."""
+def deferred(package: str, homes: dict[str, str], *sources: str) -> Callable[[str], Any]:
+    """Return a `__getattr__` for `package` that imports its submodules, and the modules in `homes` for their names.
+
+    Any other name is looked for in the modules `sources`.
+    """
+    elsewhere = offer(package, *sources)
 
     def find(name: str) -> Any:
         if name in homes:
             return getattr(importlib.import_module(homes[name]), name)
         if name.isidentifier() and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return elsewhere(name)
 
     return find

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import functools
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from sporeling.runtime.state import no_grad
+from sporeling.base import check
+from sporeling.runtime.core import TensorCore
+from sporeling.runtime.state import no_grad, state
 from sporeling.transforms.jit import Jitted
 
 if TYPE_CHECKING:
     from mindspore.nn.cell import Cell
 
 F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+V = TypeVar("V")
 _no_grad = no_grad
 
 
@@ -46,6 +51,81 @@ def jit(function: Callable[..., Any] | None = None, **hints: Any) -> Any:
 
 
 ms_function = jit
+
+
+def jit_class(cls: C) -> C:
+    """Return `cls`. Compiled code may use objects of any class, and sees their attributes as they were at tracing."""
+    check.instance("jit_class", "cls", cls, type)
+    if hasattr(cls, "cells_and_names"):
+        raise TypeError(f"For 'jit_class', 'cls' must not be a Cell, but got {cls.__name__}.")
+    return cls
+
+
+ms_class = jit_class
+
+
+def constexpr(
+    fn: Callable[..., Any] | None = None,
+    get_instance: bool = True,
+    name: str | None = None,
+    reuse_result: bool = True,
+    check: bool = True,
+) -> Any:
+    """Mark a function as one to run at compile time, which tracing does to all Python.
+
+    Unless `get_instance`, the result must be called once, without arguments, to get the function.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        return function if get_instance else lambda: function
+
+    return decorate if fn is None else decorate(fn)
+
+
+def lazy_inline(fn: F | None = None, attrs: Any = None, policy: Any = None) -> Any:
+    """Accept the hint to compile a cell's class once. Equal kernels always compile once."""
+    return (lambda function: function) if fn is None else fn
+
+
+no_inline = lazy_inline
+
+
+def mutable(input_data: V, dynamic_len: bool = False) -> V:
+    """Return `input_data`. Tensors are variables of a compiled function however they are nested."""
+    if check.boolean("mutable", "dynamic_len", dynamic_len) and not isinstance(input_data, tuple | list):
+        raise TypeError(f"For 'mutable', 'dynamic_len' needs a tuple or a list, but got {type(input_data).__name__}.")
+    if isinstance(input_data, tuple | list | dict):
+        for item in input_data.values() if isinstance(input_data, dict) else input_data:
+            mutable(item)
+    elif not isinstance(input_data, TensorCore | int | float):
+        raise TypeError(f"For 'mutable', 'input_data' must hold Tensors or numbers, but got {input_data!r}.")
+    return input_data
+
+
+def ms_memory_recycle() -> None:
+    """Free the tensors and compiled code that only unreachable cells still hold."""
+    gc.collect()
+
+
+class _PyNativeExecutor:
+    """What programs ask of MindSpore's eager runtime."""
+
+    def sync(self) -> None:
+        """Wait for the operators that were started."""
+        synchronize()
+
+    def grad_flag(self) -> bool:
+        """Whether operators are being recorded for a gradient."""
+        return bool(state.tapes)
+
+    requires_grad = grad_flag
+
+
+def synchronize() -> None:
+    """Wait for the device. On the CPU an operator has finished when its call returns."""
+
+
+_pynative_executor = _PyNativeExecutor()
 
 
 class _CellGraphExecutor:

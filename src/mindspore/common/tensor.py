@@ -16,6 +16,7 @@ from mindspore.common.methods.math import MathMethods
 from mindspore.common.methods.network import NetworkMethods
 from mindspore.common.methods.reduction import ReductionMethods
 from mindspore.common.methods.shape import ShapeMethods
+from mindspore.common.symbol import Symbol
 from sporeling.backends import devices
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
@@ -45,10 +46,15 @@ class Tensor(
     """An array of numbers.
 
     NumPy data is copied and keeps its dtype; Python ints become int64 and floats float32. Another tensor is shared.
-    With `init`, a tensor of `shape` and `dtype` is filled by that initializer.
+    Without data, a tensor of `shape` and `dtype` is filled by the initializer `init`, or with zeros; if that shape
+    or one of its extents is None, the result is a `Placeholder`.
     """
 
+    const_arg = False
+
     def __new__(cls, input_data: Any = None, dtype: Any = None, *args: Any, **kwargs: Any) -> Self:
+        if input_data is None and cls is Tensor and _is_open(args[0] if args else kwargs.get("shape")):
+            return super().__new__(Placeholder)  # type: ignore[return-value]
         if cls is Tensor and isinstance(input_data, Tensor):
             converted = (
                 input_data if dtype is None else creation.astype(input_data, dtypes.resolve("Tensor", "dtype", dtype))
@@ -60,7 +66,7 @@ class Tensor(
         self,
         input_data: Any = None,
         dtype: DType | None = None,
-        shape: Sequence[int | None] | None = None,
+        shape: Sequence[int | Symbol | None] | None = None,
         init: Initializer | None = None,
         const_arg: bool = False,
         device: str | None = None,
@@ -70,11 +76,14 @@ class Tensor(
         if device is not None:
             devices.select(check.choice("Tensor", "device", device, devices.TARGETS))
         wanted = optional_dtype("Tensor", dtype)
-        if (input_data is None) == (init is None) or (init is not None and (shape is None or wanted is None)):
-            raise ValueError("For 'Tensor', pass either 'input_data', or 'init' together with 'shape' and 'dtype'.")
-        if init is not None and wanted is not None:
+        if (input_data is None and wanted is None) or (input_data is not None and init is not None):
+            raise ValueError("For 'Tensor', pass either 'input_data', or 'shape' and 'dtype' and perhaps 'init'.")
+        if check.boolean("Tensor", "const_arg", const_arg):
+            self.const_arg = True
+        if input_data is None and wanted is not None:
             array = np.zeros(check.integers("Tensor", "shape", plain(shape), 0), dtypes.widened(wanted).numpy)
-            init(array)
+            if init is not None:
+                init(array)
             input_data = array
         elif shape is not None:
             raise ValueError(f"For 'Tensor', 'shape' goes with 'init', not with 'input_data', but got {shape}.")
@@ -129,6 +138,58 @@ class Tensor(
         return _restore, (type(self), exchange.peek(self), order), attributes
 
 
+def _is_open(shape: Any) -> bool:
+    return shape is None or (isinstance(shape, tuple | list) and any(n is None or isinstance(n, Symbol) for n in shape))
+
+
+class Placeholder(Tensor):
+    """Describes the tensors that a cell will be called with, and has no value.
+
+    Its `shape` has -1 for an unknown extent, and is `(-2,)` if the number of axes is unknown too.
+    """
+
+    def __init__(
+        self,
+        input_data: None = None,
+        dtype: DType | None = None,
+        shape: Sequence[int | Symbol | None] | None = None,
+        init: None = None,
+        const_arg: bool = False,
+        device: str | None = None,
+    ) -> None:
+        if dtype is None or init is not None:
+            raise ValueError(f"For 'Tensor', the open shape {shape} needs a 'dtype', and neither data nor 'init'.")
+        self._dtype = dtypes.resolve("Tensor", "dtype", dtype)
+        self.symbolic_shape = None if shape is None else tuple(shape)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        if self.symbolic_shape is None:
+            return (-2,)
+        return tuple([-1 if n is None or isinstance(n, Symbol) else int(n) for n in self.symbolic_shape])
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("_data", "_layout"):
+            raise TypeError(f"{self!r} only describes an input, for 'set_inputs' or 'export', and has no value.")
+        raise AttributeError(f"'Tensor' object has no attribute '{name}'")
+
+    def __repr__(self) -> str:
+        return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value= )"
+
+    __str__ = __repr__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tensor, (None, self.dtype, self.symbolic_shape)
+
+
 def _restore(kind: type[Tensor], array: Array, order: Order | None) -> Tensor:
     restored = object.__new__(kind)
     exchange.hold(restored, literals.to_array(array))
@@ -140,7 +201,7 @@ def _restore(kind: type[Tensor], array: Array, order: Order | None) -> Tensor:
 def tensor(
     input_data: Any = None,
     dtype: DType | None = None,
-    shape: Sequence[int | None] | None = None,
+    shape: Sequence[int | Symbol | None] | None = None,
     init: Initializer | None = None,
     const_arg: bool = False,
     device: str | None = None,

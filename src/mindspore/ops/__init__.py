@@ -1,6 +1,9 @@
 """Operators, as functions and as classes."""
 
+from mindspore._paths import deferred
 from mindspore.ops import composite as composite, functional as functional, operations as operations
+
+__getattr__ = deferred(__name__, {})
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
@@ -24,6 +27,7 @@ from mindspore.ops.functions.array import (
     zeros,
     zeros_like,
 )
+from mindspore.ops.functions.batching import vmap
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
 from mindspore.ops.functions.differentiation import grad, stop_gradient, value_and_grad, vjp
 from mindspore.ops.functions.linalg import matmul
@@ -86,7 +90,14 @@ from mindspore.ops.functions.pooling import (
 )
 from mindspore.ops.functions.reduction import amax, amin, argmax, mean, sum
 from mindspore.ops.functions.slicing import slice, strided_slice, tensor_slice
-from mindspore.ops.primitive import Primitive
+from mindspore.ops.primitive import (
+    Primitive,
+    PrimitiveWithCheck,
+    PrimitiveWithInfer,
+    constexpr,
+    prim_arg_register,
+    prim_attr_register,
+)
 from mindspore.ops.primitives.arithmetic import (
     Abs,
     Add,
@@ -254,6 +265,8 @@ __all__ = [
     "NotEqual",
     "Pow",
     "Primitive",
+    "PrimitiveWithCheck",
+    "PrimitiveWithInfer",
     "RealDiv",
     "Receive",
     "Reciprocal",
@@ -303,6 +316,7 @@ __all__ = [
     "clamp",
     "clip",
     "concat",
+    "constexpr",
     "conv1d",
     "conv2d",
     "conv3d",
@@ -341,6 +355,8 @@ __all__ = [
     "ones",
     "ones_like",
     "pow",
+    "prim_arg_register",
+    "prim_attr_register",
     "relu",
     "relu6",
     "reshape",
@@ -363,6 +379,7 @@ __all__ = [
     "transpose",
     "value_and_grad",
     "vjp",
+    "vmap",
     "where",
     "zeros",
     "zeros_like",

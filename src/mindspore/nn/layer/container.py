@@ -104,6 +104,9 @@ class SequentialCell(_Sequence):
 class CellList(_Sequence):
     """Holds cells as a list does."""
 
+    _is_ensemble = True
+    """Tells `vmap` that there is one cell for each example."""
+
     def __init__(self, cells: Iterable[Cell] = (), auto_prefix: bool = True) -> None:
         super().__init__(auto_prefix)
         self.extend(cells)

@@ -1,5 +1,9 @@
 """Operators on functions, and the functions that older programs import from here."""
 
+from mindspore._paths import deferred
+
+__getattr__ = deferred(__name__, {})
+
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.ops.composite.base import GradOperation
@@ -22,6 +26,7 @@ from mindspore.ops.functions.array import (
     zeros,
     zeros_like,
 )
+from mindspore.ops.functions.batching import vmap
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
 from mindspore.ops.functions.differentiation import grad, stop_gradient, value_and_grad, vjp
 from mindspore.ops.functions.linalg import matmul
@@ -170,6 +175,7 @@ __all__ = [
     "transpose",
     "value_and_grad",
     "vjp",
+    "vmap",
     "where",
     "zeros",
     "zeros_like",

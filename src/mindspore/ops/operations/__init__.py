@@ -1,5 +1,9 @@
 """Operators as classes."""
 
+from mindspore._paths import deferred
+
+__getattr__ = deferred(__name__, {}, "mindspore.ops.primitive")
+
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.ops.primitives.arithmetic import (

@@ -1,5 +1,9 @@
 """Gradients of operators, as operators."""
 
+from mindspore._paths import offer
+
+__getattr__ = offer(__name__, "mindspore.ops.operations")
+
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.ops.gradients.convolution import (
