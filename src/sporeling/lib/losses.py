@@ -1,14 +1,15 @@
-"""Loss functions."""
+"""Losses that compare scores of classes with labels, and the squared difference."""
 
 from __future__ import annotations
 
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import FLOATS, REAL
 from sporeling.lib import activations, gathering, reductions, views
-from sporeling.lib.creation import astype, iota
+from sporeling.lib.creation import astype, full, iota
+from sporeling.lib.elementary import exp
 from sporeling.lib.logic import equal, not_equal, where
 from sporeling.lib.products import per_channel
-from sporeling.lib.types import T
+from sporeling.lib.types import Axes, T
 from sporeling.runtime.composite import composite
 
 REDUCTIONS = ("none", "mean", "sum")
@@ -25,6 +26,12 @@ def mse_loss(input: T, target: T, reduction: str = "mean") -> T:
     """Return the squared differences."""
     difference = input - target
     return reduce_loss("mse_loss", difference * difference, reduction)
+
+
+def paired(op: str, input: T, target: T) -> T:
+    """Return `target`, which must be shaped as `input`, in the dtype of that."""
+    check.shape(op, "target", target.shape, input.shape)
+    return astype(target, input.dtype)
 
 
 def _class_axis(op: str, scores: T) -> int:
@@ -95,3 +102,56 @@ def cross_entropy(
     # A class that is ruled out by a logit of -inf, and has no share, costs nothing.
     scores = where(equal(shares, 0) & equal(scores, float("-inf")), 0, scores)
     return reduce_loss(op, -reductions.sum(_weighted(op, scores, weight) * shares, axis), reduction)
+
+
+@composite(accepts=FLOATS, widen=True)
+def nll_loss_and_weight(logits: T, labels: T, weight: T, ignore_index: int, reduction: str) -> tuple[T, T]:
+    """Return `nll_loss`, and the sum of the weights of the labels that count."""
+    unit_costs: T = full(logits.shape, -1, logits.dtype)
+    total = nll_loss(unit_costs, labels, weight, ignore_index, "sum", 0.0, "NLLLoss")
+    return nll_loss(logits, labels, weight, ignore_index, reduction, 0.0, "NLLLoss"), views.stop_gradient(total)
+
+
+@composite(accepts=FLOATS, widen=True)
+def cross_entropy_and_slope(logits: T, labels: T, sparse: bool, mean: bool, op: str) -> tuple[T, T]:
+    """Return the cross entropy of each row, or their `mean`, and the softmax less the labels, scaled likewise."""
+    check.rank(op, "logits", logits.shape, 2)
+    shares = gathering.one_hot(labels, logits.shape[1]) if sparse else paired(op, logits, labels)
+    losses = cross_entropy(logits, labels if sparse else shares, None, None, "mean" if mean else "none", 0.0, op)
+    slope = activations.softmax(logits) - astype(shares, logits.dtype)
+    return losses, slope / len(logits) if mean else slope
+
+
+@composite(accepts=FLOATS, widen=True)
+def focal_loss(logits: T, labels: T, weight: T | None, gamma: float, reduction: str) -> T:
+    """Return the cross entropy along axis 1, scaled by `(1 - probability) ** gamma` and averaged over positions.
+
+    Axis 1 of `labels` holds one class, or a share for each class.
+    """
+    op = "FocalLoss"
+    if logits.ndim < 2 or labels.shape not in (logits.shape, shapes.replace(logits.shape, 1, 1)):
+        raise ValueError(
+            f"For '{op}', 'labels' must be shaped as 'logits' (batch, classes, ...), or have length 1 on axis 1,"
+            f" but got {labels.shape} and {logits.shape}."
+        )
+    if logits.shape[1] < 2:
+        raise ValueError(f"For '{op}', 'logits' must have at least 2 classes, but got shape {logits.shape}.")
+    scores = activations.log_softmax(logits, 1)
+    doubts = 1 - exp(scores)
+    # For a gamma below 1 the power's slope is infinite at 0, where the loss is flat.
+    terms = where(doubts > 0, doubts, 1) ** gamma * scores * (doubts > 0 if gamma else 1)
+    if labels.shape[1] == 1:
+        losses = nll_loss(terms, astype(views.squeeze(labels, 1), dtypes.int64), weight, None, "none", 0.0, op)
+    else:
+        losses = -_weighted(op, terms, weight) * astype(labels, logits.dtype)
+    if logits.ndim > 2:
+        losses = reductions.mean(losses, tuple(range(2 - logits.ndim, 0)))
+    return reduce_loss(op, losses, reduction)
+
+
+@composite(accepts=FLOATS, widen=True)
+def dice_loss(logits: T, label: T, smooth: float, axis: Axes = None) -> T:
+    """Return 1 less the Dice coefficient over `axis`. `smooth` is added to its denominator."""
+    target = paired("DiceLoss", logits, label)
+    sizes = reductions.sum(logits * logits + target * target, axis)
+    return 1 - 2 * reductions.sum(logits * target, axis) / (sizes + smooth)

@@ -1,0 +1,251 @@
+"""Normalisation by groups, instances, lengths and neighbours, and the forms that expose their statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+from sporeling.base import check, dtypes
+from sporeling.base.dtypes import FLOATS
+from sporeling.lib import arithmetic, geometry, joining, normalization, pooling, pullbacks, reductions, views
+from sporeling.lib.creation import astype, copy, zeros_like
+from sporeling.lib.elementary import exp, log, rsqrt
+from sporeling.lib.margin_losses import length
+from sporeling.lib.normalization import standardize, standardize_gradient
+from sporeling.lib.products import per_channel
+from sporeling.lib.subscripts import assign
+from sporeling.lib.types import Axes, T
+from sporeling.runtime.composite import composite
+
+
+def _require_channels(op: str, x: T, least: int = 2) -> None:
+    if x.ndim < least:
+        raise ValueError(f"For '{op}', the input must have at least {least} dimensions, but got shape {x.shape}.")
+
+
+def _channelled(op: str, name: str, values: T, like: T, axis: int = 1) -> T:
+    return astype(per_channel(op, name, values, like, axis), like.dtype)
+
+
+def _other_axes(x: T, axis: int) -> tuple[int, ...]:
+    return tuple([other for other in range(x.ndim) if other != axis % x.ndim])
+
+
+@composite(accepts=FLOATS, widen=True)
+def group_norm(input: T, num_groups: int, weight: T | None = None, bias: T | None = None, eps: float = 1e-5) -> T:
+    """Normalise each sample's channels in `num_groups` groups, then scale and shift each channel."""
+    op = "GroupNorm"
+    _require_channels(op, input)
+    batch, channels, *rest = input.shape
+    if channels % check.positive_int(op, "num_groups", num_groups):
+        raise ValueError(f"For '{op}', 'num_groups' must divide the {channels} channels, but got {num_groups}.")
+    split = (num_groups, channels // num_groups)
+    factor, shift = [
+        None if value is None else _channelled(op, name, value, input).reshaped((1, *split, *[1] * len(rest)))
+        for name, value in (("weight", weight), ("bias", bias))
+    ]
+    grouped = input.reshaped((batch, *split, *rest))
+    return standardize(grouped, tuple(range(2, grouped.ndim)), factor, shift, eps)[0].reshaped(input.shape)
+
+
+def trailing_axis(op: str, input: T, normalized_shape: int | Sequence[int]) -> int:
+    """Return the first of the last axes, which must have `normalized_shape`."""
+    shape, wanted = views.require_tensor(op, "input", input).shape, check.integers(op, "shape", normalized_shape)
+    if not wanted or shape[-len(wanted) :] != wanted:
+        raise ValueError(f"For '{op}', 'normalized_shape' must end the shape {shape}, but got {normalized_shape}.")
+    return len(shape) - len(wanted)
+
+
+def layer_norm(
+    input: T, normalized_shape: int | Sequence[int], weight: T | None = None, bias: T | None = None, eps: float = 1e-5
+) -> T:
+    """Normalise over the last axes, which have `normalized_shape`, then scale and shift."""
+    return normalization.layer_norm(input, trailing_axis("layer_norm", input, normalized_shape), weight, bias, eps)
+
+
+def _axes_from(op: str, x: T, begin_axis: int) -> tuple[int, ...]:
+    return tuple(range(check.axis(op, "begin_norm_axis", begin_axis, x.ndim), x.ndim))
+
+
+@composite(accepts=FLOATS)
+def layer_norm_and_moments(x: T, gamma: T | None, beta: T | None, begin_axis: int, eps: float) -> tuple[T, T, T]:
+    """Return the layer norm over the axes from `begin_axis`, and the mean and variance in at least float32."""
+    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), _axes_from("LayerNorm", x, begin_axis))
+    return normalization.layer_norm(x, begin_axis, gamma, beta, eps), mean, variance
+
+
+@composite(accepts=FLOATS, widen=True)
+def layer_norm_gradient(x: T, dy: T, variance: T, mean: T, gamma: T, begin_axis: int, eps: float) -> tuple[T, T, T]:
+    """Return the gradients of a layer norm's input, weight and bias, from its saved statistics."""
+    check.shape("LayerNormGrad", "dy", dy.shape, x.shape)
+    axes, lead = _axes_from("LayerNormGrad", x, begin_axis), x.ndim - gamma.ndim
+    kept = x.shape[: axes[0]] + (1,) * len(axes)
+    centre, spread = [views.reshape(astype(value, x.dtype), kept) for value in (mean, variance)]
+    weight = astype(gamma, x.dtype).reshaped((1,) * lead + gamma.shape)
+    dx, *parts = standardize_gradient(dy, x, weight, centre, rsqrt(spread + eps), axes)
+    dgamma, dbeta = [reductions.sum(part, tuple(range(lead))) if lead else part for part in parts]
+    return dx, dgamma, dbeta
+
+
+def _layer_norm_gradient(x: T, dy: T, gamma: T, begin_axis: int, eps: float) -> tuple[T, T, T]:
+    mean, variance = normalization.moments(x, _axes_from("LayerNormGradGrad", x, begin_axis))
+    return layer_norm_gradient(x, dy, variance, mean, gamma, begin_axis, eps)
+
+
+@composite(accepts=FLOATS, widen=True)
+def layer_norm_second_gradient(x: T, dy: T, gamma: T, grads: Sequence[T], begin_axis: int, eps: float) -> list[T]:
+    """Return the gradients of `x`, `dy` and `gamma`, given `grads` for the results of `layer_norm_gradient`."""
+    return pullbacks.gradients("LayerNormGradGrad", _layer_norm_gradient, grads, (x, dy, gamma, begin_axis, eps), 3)
+
+
+@composite(accepts=FLOATS)
+def batch_moments(x: T, axis: int) -> tuple[T, T]:
+    """Return each channel's mean and biased variance, in at least float32."""
+    _require_channels("BatchNorm", x)
+    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), _other_axes(x, axis))
+    return views.flatten(mean), views.flatten(variance)
+
+
+@composite(accepts=FLOATS, widen=True)
+def batch_standardize(x: T, weight: T | None, bias: T | None, eps: float, axis: int = 1) -> T:
+    """Normalise each channel by the batch's statistics, keeping no averages."""
+    _require_channels("BatchNorm", x)
+    factor, shift = [
+        None if value is None else _channelled("BatchNorm", name, value, x, axis)
+        for name, value in (("weight", weight), ("bias", bias))
+    ]
+    return standardize(x, _other_axes(x, axis), factor, shift, eps)[0]
+
+
+@composite(accepts=FLOATS)
+def batch_norm_gradient(
+    dy: T, x: T, scale: T, mean: T, variance: T, training: bool, eps: float, axis: int
+) -> tuple[T, T, T]:
+    """Return the gradients of a batch norm's input, scale and bias, from the statistics that it used."""
+    op = "BatchNormGrad"
+    _require_channels(op, x)
+    check.shape(op, "dout", dy.shape, x.shape)
+    wide, grad = [astype(value, dtypes.widened(x.dtype)) for value in (x, dy)]
+    weight, centre, spread = [
+        _channelled(op, name, value, wide, axis)
+        for name, value in (("scale", scale), ("saved_mean", mean), ("saved_variance", variance))
+    ]
+    inverse = rsqrt(spread + eps)
+    dx, dscale, dbias = standardize_gradient(grad, wide, weight, centre, inverse, _other_axes(x, axis))
+    return (
+        astype(dx if training else grad * (weight * inverse), x.dtype),
+        astype(views.flatten(dscale), scale.dtype),
+        astype(views.flatten(dbias), scale.dtype),
+    )
+
+
+def _batch_norm_gradient(x: T, dy: T, scale: T, mean: T, variance: T, training: bool, eps: float, axis: int) -> object:
+    statistics = batch_moments(x, axis) if training else (mean, variance)
+    return batch_norm_gradient(dy, x, scale, *statistics, training, eps, axis)
+
+
+def batch_norm_second_gradient(
+    operands: Sequence[T], grads: Sequence[T], training: bool, eps: float, axis: int
+) -> list[T]:
+    """Given `grads` for the results of `batch_norm_gradient`, return those of the first three `operands`.
+
+    The operands are the input, `dy`, the scale, the mean and the variance.
+    """
+    return pullbacks.gradients("BatchNormGradGrad", _batch_norm_gradient, grads, (*operands, training, eps, axis), 3)
+
+
+@composite(accepts=FLOATS)
+def _instance_norm(x: T, gamma: T, beta: T, mean: T, variance: T, momentum: float, eps: float) -> tuple[T, ...]:
+    op = "InstanceNorm"
+    _require_channels(op, x, 3)
+    wide, count = astype(x, dtypes.widened(x.dtype)), prod(x.shape[2:])
+    factor, shift = _channelled(op, "gamma", gamma, wide), _channelled(op, "beta", beta, wide)
+    out, centres, spreads = standardize(wide, tuple(range(2, x.ndim)), factor, shift, eps)
+
+    def blend(old: T, new: T) -> T:
+        mixed = old * (1 - momentum) + views.flatten(reductions.mean(new, 0)) * momentum if x.size else old
+        return views.stop_gradient(astype(mixed, old.dtype))
+
+    saved = views.flatten(centres), views.flatten(rsqrt(spreads + eps))
+    return astype(out, x.dtype), *saved, blend(mean, centres), blend(variance, spreads * (count / max(count - 1, 1)))
+
+
+def instance_norm(x: T, gamma: T, beta: T, mean: T, variance: T, momentum: float, eps: float) -> tuple[T, T, T]:
+    """Normalise each channel of each sample. Also return their means and inverse deviations, flattened.
+
+    The averages `mean` and `variance` move, in place, the fraction `momentum` toward those of the batch.
+    """
+    out, centres, inverses, new_mean, new_variance = _instance_norm(x, gamma, beta, mean, variance, momentum, eps)
+    assign(mean, new_mean)
+    assign(variance, new_variance)
+    return out, centres, inverses
+
+
+@composite(accepts=FLOATS)
+def instance_norm_gradient(dy: T, x: T, gamma: T, mean: T, inverse: T) -> tuple[T, T, T]:
+    """Return the gradients of an instance norm's input, weight and bias, from the statistics that it returned."""
+    _require_channels("InstanceNormGrad", x, 3)
+    wide, grad = [astype(value, dtypes.widened(x.dtype)) for value in (x, dy)]
+    centre, scale = [views.reshape(value, x.shape[:2] + (1,) * (x.ndim - 2)) for value in (mean, inverse)]
+    weight = _channelled("InstanceNormGrad", "gamma", gamma, wide)
+    dx, *parts = standardize_gradient(grad, wide, weight, centre, scale, tuple(range(2, x.ndim)))
+    dgamma, dbeta = [astype(views.flatten(reductions.sum(part, 0)), gamma.dtype) for part in parts]
+    return astype(dx, x.dtype), dgamma, dbeta
+
+
+@composite(accepts=FLOATS)
+def rms_norm(x: T, gamma: T, epsilon: float = 1e-6) -> tuple[T, T]:
+    """Divide by the root mean square over the last axes, which `gamma` covers and scales. Also return its inverse."""
+    axes = tuple(range(trailing_axis("rms_norm", x, gamma.shape), x.ndim))
+    wide = astype(x, dtypes.widened(x.dtype))
+    inverse = rsqrt(reductions.mean(wide * wide, axes, True) + check.number("rms_norm", "epsilon", epsilon, 0))
+    return astype(wide * inverse * gamma, x.dtype), inverse
+
+
+@composite(accepts=FLOATS)
+def rms_norm_gradient(dy: T, x: T, inverse: T, gamma: T) -> tuple[T, T]:
+    """Return the gradients of the input and weight of `rms_norm`, from the inverse that it returned."""
+    first = trailing_axis("RmsNormGrad", x, gamma.shape)
+    normal, grad = x * inverse, astype(dy, inverse.dtype)
+    along = reductions.mean(grad * gamma * normal, tuple(range(first, x.ndim)), True)
+    dgamma = reductions.sum((grad * normal).reshaped((prod(x.shape[:first]), *gamma.shape)), 0)
+    return astype((grad * gamma - normal * along) * inverse, x.dtype), dgamma
+
+
+@composite(accepts=FLOATS, widen=True)
+def l2_normalize(x: T, axis: Axes, epsilon: float) -> T:
+    """Divide by the root of the sum of squares along `axis`. That sum counts as at least `epsilon`."""
+    return x * rsqrt(arithmetic.clamp(reductions.sum(x * x, axis, True), epsilon))
+
+
+@composite(accepts=FLOATS, widen=True)
+def normalize(input: T, p: float = 2.0, dim: Axes = 1, eps: float = 1e-12) -> T:
+    """Divide by the `p`-norm along `dim`, which counts as at least `eps`."""
+    return input / arithmetic.clamp(length(input, check.number("normalize", "p", p), dim, True), eps)
+
+
+@composite(accepts=FLOATS, widen=True)
+def limit_length(x: T, limit: T | float, axis: Axes, p: float = 2.0) -> T:
+    """Scale down the vectors along `axis` whose `p`-norm exceeds `limit`."""
+    return x * (limit / arithmetic.maximum(length(x, p, axis, True), limit))
+
+
+@composite(accepts=FLOATS, widen=True)
+def lrn(x: T, depth_radius: int, bias: float, alpha: float, beta: float) -> T:
+    """Divide by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depth_radius`."""
+    _require_channels("LRN", x)
+    radius = min(check.integer("LRN", "depth_radius", depth_radius, 0), x.shape[1])
+    squares = joining.pad_constant(views.moveaxis(x * x, 1, -1), [(radius, radius)])
+    windows = geometry.sliding("LRN", 1, 2 * radius + 1, 1)
+    sums = pooling.avg_pool(squares.reshaped((prod(squares.shape[:-1]), squares.shape[-1])), windows, True, 1)
+    sums = views.moveaxis(sums.reshaped((*squares.shape[:-1], x.shape[1])), -1, 1)
+    return x * exp(-beta * log(bias + alpha * sums))
+
+
+def batch_norm_outputs(
+    x: T, scale: T, bias: T, mean: T, variance: T, training: bool, momentum: float, eps: float, axis: int
+) -> tuple[T, T, T, T, T]:
+    """Return `batch_norm`, two vectors of zeros, and the mean and biased variance that it used."""
+    out = normalization.batch_norm(x, mean, variance, scale, bias, training, momentum, eps, axis)
+    centre, spread = batch_moments(x, axis) if training else (copy(mean), copy(variance))
+    return out, zeros_like(centre), zeros_like(centre), centre, spread
