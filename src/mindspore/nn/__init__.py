@@ -3,6 +3,15 @@
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.nn.cell import Cell
+from mindspore.nn.dynamic_lr import (
+    cosine_decay_lr,
+    exponential_decay_lr,
+    inverse_decay_lr,
+    natural_exp_decay_lr,
+    piecewise_constant_lr,
+    polynomial_decay_lr,
+    warmup_lr,
+)
 from mindspore.nn.layer.activation import (
     ELU,
     GELU,
@@ -38,17 +47,49 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool2d,
     MaxUnpool3d,
 )
+from mindspore.nn.learning_rate_schedule import (
+    CosineDecayLR,
+    ExponentialDecayLR,
+    InverseDecayLR,
+    LearningRateSchedule,
+    NaturalExpDecayLR,
+    PolynomialDecayLR,
+    WarmUpLR,
+)
 from mindspore.nn.loss.loss import CrossEntropyLoss, LossBase, MSELoss, SoftmaxCrossEntropyWithLogits
-from mindspore.nn.optim.adam import Adam
+from mindspore.nn.optim.ada_grad import Adagrad
+from mindspore.nn.optim.adadelta import Adadelta
+from mindspore.nn.optim.adafactor import AdaFactor
+from mindspore.nn.optim.adam import Adam, AdamOffload, AdamWeightDecay
+from mindspore.nn.optim.adamax import AdaMax
+from mindspore.nn.optim.asgd import ASGD
+from mindspore.nn.optim.ftrl import FTRL
+from mindspore.nn.optim.lamb import Lamb
+from mindspore.nn.optim.lars import LARS
+from mindspore.nn.optim.lazyadam import LazyAdam
 from mindspore.nn.optim.momentum import Momentum
-from mindspore.nn.optim.optimizer import Optimizer
+from mindspore.nn.optim.optimizer import Optimizer, opt_init_args_register
+from mindspore.nn.optim.proximal_ada_grad import ProximalAdagrad
+from mindspore.nn.optim.rmsprop import RMSProp
+from mindspore.nn.optim.rprop import Rprop
+from mindspore.nn.optim.sgd import SGD
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
 from mindspore.nn.wrap.grad_reducer import DistributedGradReducer
 
 __all__ = [
+    "ASGD",
     "ELU",
+    "FTRL",
     "GELU",
+    "LARS",
+    "SGD",
+    "AdaFactor",
+    "AdaMax",
+    "Adadelta",
+    "Adagrad",
     "Adam",
+    "AdamOffload",
+    "AdamWeightDecay",
     "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2d",
     "AdaptiveAvgPool3d",
@@ -70,15 +111,21 @@ __all__ = [
     "Conv2dTranspose",
     "Conv3d",
     "Conv3dTranspose",
+    "CosineDecayLR",
     "CrossEntropyLoss",
     "Dense",
     "DistributedGradReducer",
     "Dropout",
     "Embedding",
+    "ExponentialDecayLR",
     "Flatten",
     "Identity",
+    "InverseDecayLR",
+    "Lamb",
     "LayerNorm",
+    "LazyAdam",
     "LeakyReLU",
+    "LearningRateSchedule",
     "LogSoftmax",
     "LossBase",
     "MSELoss",
@@ -89,9 +136,14 @@ __all__ = [
     "MaxUnpool2d",
     "MaxUnpool3d",
     "Momentum",
+    "NaturalExpDecayLR",
     "Optimizer",
+    "PolynomialDecayLR",
+    "ProximalAdagrad",
+    "RMSProp",
     "ReLU",
     "ReLU6",
+    "Rprop",
     "SequentialCell",
     "SiLU",
     "Sigmoid",
@@ -99,6 +151,15 @@ __all__ = [
     "SoftmaxCrossEntropyWithLogits",
     "Tanh",
     "TrainOneStepCell",
+    "WarmUpLR",
     "WithLossCell",
+    "cosine_decay_lr",
+    "exponential_decay_lr",
     "get_activation",
+    "inverse_decay_lr",
+    "natural_exp_decay_lr",
+    "opt_init_args_register",
+    "piecewise_constant_lr",
+    "polynomial_decay_lr",
+    "warmup_lr",
 ]

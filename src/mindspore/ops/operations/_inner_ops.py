@@ -7,5 +7,6 @@ __getattr__ = offer(__name__, "mindspore.ops.operations")
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.ops.inner.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
+from mindspore.ops.inner.updates import Lamb
 
-__all__ = ["ConvertToDynamic", "ErrorOnDynamicShapeInput", "GpuConvertToDynamicShape"]
+__all__ = ["ConvertToDynamic", "ErrorOnDynamicShapeInput", "GpuConvertToDynamicShape", "Lamb"]
