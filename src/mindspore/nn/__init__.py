@@ -29,6 +29,7 @@ from mindspore.nn.layer.basic import Dense, Dropout, Flatten, Identity
 from mindspore.nn.layer.container import CellDict, CellList, SequentialCell
 from mindspore.nn.layer.conv import Conv1d, Conv1dTranspose, Conv2d, Conv2dTranspose, Conv3d, Conv3dTranspose
 from mindspore.nn.layer.embedding import Embedding
+from mindspore.nn.layer.linalg import MatDet, MatInverse, MatMul, Norm
 from mindspore.nn.layer.normalization import BatchNorm1d, BatchNorm2d, BatchNorm3d, LayerNorm
 from mindspore.nn.layer.pooling import (
     AdaptiveAvgPool1d,
@@ -129,6 +130,9 @@ __all__ = [
     "LogSoftmax",
     "LossBase",
     "MSELoss",
+    "MatDet",
+    "MatInverse",
+    "MatMul",
     "MaxPool1d",
     "MaxPool2d",
     "MaxPool3d",
@@ -137,6 +141,7 @@ __all__ = [
     "MaxUnpool3d",
     "Momentum",
     "NaturalExpDecayLR",
+    "Norm",
     "Optimizer",
     "PolynomialDecayLR",
     "ProximalAdagrad",

@@ -19,6 +19,7 @@ from mindspore.nn.layer.basic import Dense, Dropout, Flatten, Identity
 from mindspore.nn.layer.container import CellDict, CellList, SequentialCell
 from mindspore.nn.layer.conv import Conv1d, Conv1dTranspose, Conv2d, Conv2dTranspose, Conv3d, Conv3dTranspose
 from mindspore.nn.layer.embedding import Embedding
+from mindspore.nn.layer.linalg import MatDet, MatInverse, MatMul, Norm
 from mindspore.nn.layer.normalization import BatchNorm1d, BatchNorm2d, BatchNorm3d, LayerNorm
 from mindspore.nn.layer.pooling import (
     AdaptiveAvgPool1d,
@@ -69,12 +70,16 @@ __all__ = [
     "LayerNorm",
     "LeakyReLU",
     "LogSoftmax",
+    "MatDet",
+    "MatInverse",
+    "MatMul",
     "MaxPool1d",
     "MaxPool2d",
     "MaxPool3d",
     "MaxUnpool1d",
     "MaxUnpool2d",
     "MaxUnpool3d",
+    "Norm",
     "ReLU",
     "ReLU6",
     "SequentialCell",

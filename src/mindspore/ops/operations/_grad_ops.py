@@ -45,6 +45,7 @@ from mindspore.ops.gradients.layers import (
     LRNGrad,
     RmsNormGrad,
 )
+from mindspore.ops.gradients.linalg import CdistGrad, CholeskyGrad, EinsumGrad, LuUnpackGrad, PdistGrad, TraceGrad
 from mindspore.ops.gradients.loss import (
     BinaryCrossEntropyGrad,
     KLDivLossGrad,
@@ -100,12 +101,15 @@ __all__ = [
     "BatchNormGradGrad",
     "BiasAddGrad",
     "BinaryCrossEntropyGrad",
+    "CdistGrad",
+    "CholeskyGrad",
     "Conv2DBackpropFilter",
     "Conv2DBackpropInput",
     "Conv3DBackpropFilter",
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
     "DropoutGrad",
+    "EinsumGrad",
     "EluGrad",
     "FastGeLUGrad",
     "GeLUGrad",
@@ -120,6 +124,7 @@ __all__ = [
     "LayerNormGrad",
     "LayerNormGradGrad",
     "LogSoftmaxGrad",
+    "LuUnpackGrad",
     "MaxPool3DGrad",
     "MaxPool3DGradGrad",
     "MaxPool3DGradWithArgmax",
@@ -135,6 +140,7 @@ __all__ = [
     "MultilabelMarginLossGrad",
     "NLLLossGrad",
     "PReLUGrad",
+    "PdistGrad",
     "ReLU6Grad",
     "ReluGrad",
     "ReluGradV2",
@@ -157,6 +163,7 @@ __all__ = [
     "SoftmaxGrad",
     "SoftplusGrad",
     "StridedSliceGrad",
+    "TraceGrad",
     "UpsampleNearest3DGrad",
     "UpsampleTrilinear3DGrad",
 ]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from math import prod
 
 from sporeling.base import check, shapes
-from sporeling.base.dtypes import NUMBERS
-from sporeling.lib import joining, reductions, views
-from sporeling.lib.linalg.matrices import conjugated
+from sporeling.base.dtypes import NUMBERS, DType
+from sporeling.lib import joining, logic, reductions, views
+from sporeling.lib.linalg.matrices import conjugated, offsets, require_matrices
 from sporeling.lib.products import matmul
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
@@ -161,3 +161,21 @@ def add_product(op: str, input: T, left: T, right: T, beta: T | Scalar = 1, alph
     if not isinstance(beta, TensorCore) and beta == 0:
         return views.broadcast_to(product * alpha, shape)
     return input * beta + product * alpha
+
+
+@composite()
+def trace(input: T, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DType | None = None) -> T:
+    """Add up a diagonal of the matrices in two axes: a positive `offset` is above the main one."""
+    require_matrices("trace", "input", input)
+    stack = views.moveaxis(input, check.axes("trace", "axis1, axis2", (axis1, axis2), input.ndim), (-2, -1))
+    stack = stack[..., max(-check.integer("trace", "offset", offset), 0) :, max(offset, 0) :]
+    step = stack.shape[-1] + 1
+    return reductions.sum(views.flatten(stack, -2)[..., : min(stack.shape[-2:]) * step : step], -1, dtype=dtype)
+
+
+@composite()
+def trace_gradient(grad: T, shape: tuple[int, ...]) -> T:
+    """Return a matrix of `shape` with `grad` all along its main diagonal."""
+    check.rank("TraceGrad", "x_shape", shape, 2)
+    spread = views.broadcast_to(views.reshape(grad, ()), shape)
+    return logic.where(logic.equal(offsets(spread), 0), spread, False)
