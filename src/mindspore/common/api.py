@@ -135,6 +135,7 @@ class _CellGraphExecutor:
         self, obj: Cell, *args: Any, phase: str = "predict", do_convert: bool = True, **kwargs: Any
     ) -> tuple[str, bool]:
         """Check and compile a call of `obj`, and change no tensor."""
+        obj.check_names()
         obj.compile(*args, **kwargs)
         return phase, True
 

@@ -23,6 +23,9 @@ class Parameter(Tensor):
     """A copy of `default_input` that a Cell lists, an optimizer updates, and compiled code always reads afresh."""
 
     _is_state = True
+    comm_fusion = 0
+    cache_enable = sliced = is_param_ps = False
+    inited_param = None
 
     def __init__(
         self,
@@ -41,6 +44,7 @@ class Parameter(Tensor):
             exchange.hold(self, literals.to_array(default_input, dtypes.int32 if type(default_input) is int else None))
         self.name = UNNAMED if name is None else check.instance("Parameter", "name", name, str)
         self._requires_grad = check.boolean("Parameter", "requires_grad", requires_grad)
+        self._was_trainable = requires_grad
         self.layerwise_parallel = check.boolean("Parameter", "layerwise_parallel", layerwise_parallel)
         self.parallel_optimizer = check.boolean("Parameter", "parallel_optimizer", parallel_optimizer)
 
@@ -55,10 +59,25 @@ class Parameter(Tensor):
             self._requires_grad = value
             clock.note_change()
 
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        """Set `requires_grad`."""
+        self.requires_grad = requires_grad
+        return self
+
     @property
     def data(self) -> Self:
-        """The parameter itself."""
+        """The parameter itself. Assigning to this calls `set_data`."""
         return self
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        self.set_data(value)
+
+    default_input = data
+
+    def assign_value(self, value: Any) -> Self:
+        """Replace the value, as `set_data` does."""
+        return self.set_data(value)
 
     def value(self) -> Tensor:
         """Return the present value, which later updates do not change."""

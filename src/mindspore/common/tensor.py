@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from mindspore._arguments import optional_dtype, plain
+from mindspore.common import hook_handle
+from mindspore.common.hook_handle import HookHandle, Hooks
 from mindspore.common.methods.conversion import ConversionMethods
 from mindspore.common.methods.indexing import IndexingMethods
 from mindspore.common.methods.linalg import LinalgMethods
@@ -29,7 +32,7 @@ if TYPE_CHECKING:
     from mindspore.common.initializer import Initializer
 
 _ENGINE_FIELDS = frozenset(
-    {"_data", "_layout", "_edge", "_link", "_views", "_has_copied_views", "_is_snapshot", "_version"}
+    {"_data", "_layout", "_edge", "_link", "_views", "_has_copied_views", "_is_snapshot", "_version", "_gradient_hooks"}
 )
 
 
@@ -50,7 +53,9 @@ class Tensor(
     or one of its extents is None, the result is a `Placeholder`.
     """
 
-    const_arg = False
+    const_arg = has_init = False
+    init = None
+    _gradient_hooks: Hooks | None = None
 
     def __new__(cls, input_data: Any = None, dtype: Any = None, *args: Any, **kwargs: Any) -> Self:
         if input_data is None and cls is Tensor and _is_open(args[0] if args else kwargs.get("shape")):
@@ -98,6 +103,14 @@ class Tensor(
         is_shareable = flags.c_contiguous and flags.writeable and flags.aligned and array.dtype.isnative
         return exchange.from_array(np.asarray(array).view() if is_shareable else literals.to_array(array))  # type: ignore[no-any-return]
 
+    @staticmethod
+    def from_dlpack(source: Any) -> Tensor:
+        """Return a tensor that shares the memory of a DLPack capsule, or of an object that offers one."""
+        if not hasattr(source, "__dlpack__"):
+            capsule = source
+            source = SimpleNamespace(__dlpack__=lambda **_: capsule, __dlpack_device__=lambda: (1, 0))
+        return Tensor.from_numpy(np.from_dlpack(source))
+
     @property
     def itemsize(self) -> int:
         """The bytes of one element."""
@@ -116,9 +129,38 @@ class Tensor(
         """Return the number of elements."""
         return self.size
 
-    def init_data(self) -> Self:
+    def init_data(self, *layout: Any, **hints: Any) -> Self:
         """Return this tensor, which is filled as soon as it is made."""
         return self
+
+    def value(self) -> Tensor:
+        """Return this tensor."""
+        return self
+
+    @property
+    def data(self) -> Tensor:
+        """The same elements, cut off from differentiation. Assigning to this writes them."""
+        return self.detach()
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        self.assign_value(value)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        """Return this tensor: `grad` differentiates by any argument that it is asked to."""
+        return self
+
+    def set_const_arg(self, const_arg: bool = True) -> Self:
+        """Accept the hint that this tensor is a constant when it is passed to a compiled function."""
+        self.const_arg = check.boolean("set_const_arg", "const_arg", const_arg)
+        return self
+
+    def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
+        """Call `hook` with this tensor's gradient whenever that is computed. A result replaces the gradient."""
+        if self._gradient_hooks is None:
+            self._gradient_hooks = Hooks()
+            hook_handle.watch_gradient(self, self._gradient_hooks)
+        return self._gradient_hooks.add("register_hook", hook, is_visible_to_traces=self._is_state)
 
     def __str__(self) -> str:
         return str(exchange.peek(self))

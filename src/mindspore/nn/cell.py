@@ -2,63 +2,49 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self
 
-from mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
-from mindspore.common.tensor import Tensor
-from sporeling.base import check, trees
+from mindspore.common.jit_config import JitConfig
+from mindspore.common.parameter import Parameter
+from mindspore.common.tensor import Placeholder, Tensor
+from mindspore.nn import _precision, _signature
+from mindspore.nn._state import CellState
+from mindspore.ops._bprop import call_with_bprop
+from sporeling.base import check, dtypes, trees
+from sporeling.base.dtypes import DType
 from sporeling.base.settings import settings
-from sporeling.lib import creation, subscripts
 from sporeling.runtime.state import state
-from sporeling.transforms.grad import call_with_rule
-from sporeling.transforms.jit import Traces, clock
+from sporeling.transforms.recompute import recomputed
 
-_SIMPLE = (bool, int, float, str, type(None))
-
-
-class _Members(OrderedDict[str, Any]):
-    """A cell's parameters or children. Programs change these directly too, and traces must notice."""
-
-    def __init__(self, *args: Any) -> None:
-        self._born = clock.now()
-        super().__init__(*args)
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        clock.note_change(self._born)
-        super().__setitem__(name, value)
-
-    def __delitem__(self, name: str) -> None:
-        clock.note_change(self._born)
-        super().__delitem__(name)
+_PRECISIONS = {"fp16": dtypes.float16, "bf16": dtypes.bfloat16, "fp32": dtypes.float32}
 
 
-class Cell:
+class Cell(CellState):
     """A computation, defined by `construct`, together with its parameters and the cells that it is made of.
 
     Assigning a cell to an attribute names its parameters by their path from here, unless `auto_prefix` is false.
     A method `bprop(*inputs, out, dout)` replaces the gradient with respect to the inputs.
     """
 
-    _params: dict[str, Parameter]
-    _cells: dict[str, Cell]
-    _traces: Traces
     _training = False
-    _auto_prefix = True
-    _prefix = ""
-    _born = 0
+    _phase = "train"
+    _given_flags: Mapping[str, Any] = {}
+    _compute_dtype: DType | None = None
+    _is_recomputed = False
+    _declared_inputs: _signature.Declared | None = None
     requires_grad = False
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        cell = super().__new__(cls)
-        vars(cell).update(_params=_Members(), _cells=_Members(), _traces=Traces(), _born=clock.now())
-        return cell
+    bprop_debug = False
+    param_prefix = ""
+    pipeline_stage: int | None = None
+    jit_config_dict: Mapping[str, Any] = {}
+    parameter_layout_dict: Mapping[str, Any] = {}
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         self._auto_prefix = auto_prefix
-        for name, value in (flags or {}).items():
-            setattr(self, name, value)
+        if flags:
+            self.add_flags(**flags)
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
         """Compute the result. Subclasses define this."""
@@ -70,159 +56,43 @@ class Cell:
         return self._run(*args, **kwargs)
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
-        if state.tapes and hasattr(self, "bprop"):
-            return self._run_with_bprop(args, kwargs)
+        if self._is_wrapped:
+            return _precision.call_in(self._compute_dtype, partial(self._call_with_hooks, self._compute), args, kwargs)
+        if state.tapes and (hasattr(type(self), "bprop") or "bprop" in self.__dict__):
+            return self._compute(*args, **kwargs)
         return self.construct(*args, **kwargs)
 
-    def _run_with_bprop(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        weights = self.trainable_params()
-
-        def rule(saved: tuple[Any, ...], out: Any, dout: Any) -> list[Tensor | None]:
-            inputs = saved[: len(args)]
-            given = self.bprop(*inputs, out, dout, **kwargs)
-            learned: dict[Parameter, Tensor] = {}
-            if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], dict):
-                given, learned = given
-            given = given if isinstance(given, tuple | list) else (given,)
-            return _bprop_gradients(
-                type(self).__name__, [*inputs, *weights], [*given, *map(learned.get, weights)], len(weights)
-            )
-
-        return call_with_rule(lambda *_: self.construct(*args, **kwargs), (*args, *weights), rule)
+    def _compute(self, *args: Any, **kwargs: Any) -> Any:
+        if state.tapes and callable(bprop := getattr(self, "bprop", None)):
+            forward, backward = partial(self.construct, **kwargs), partial(bprop, **kwargs)
+            return call_with_bprop(type(self).__name__, forward, backward, args, self.trainable_params())
+        if self._is_recomputed:
+            return recomputed(partial(self.construct, *args, **kwargs))
+        return self.construct(*args, **kwargs)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
-        """Check and compile a call with these arguments, and change no tensor."""
-        self._traces["call"].compile(self._run, args, kwargs)
+        """Check and compile a call with these arguments, and change no tensor. Placeholders wait for a real call."""
+        if not trees.leaves((args, kwargs) if args or kwargs else self.get_inputs(), Placeholder):
+            self._traces["call"].compile(self._run, args or self.get_inputs() or (), kwargs)
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the cell as in graph mode."""
+        if self._declared_inputs is not None and state.is_plain:
+            self._declared_inputs.check(args, kwargs)
         return self._traces["call"](self._run, args, kwargs)
 
-    def __getattr__(self, name: str) -> Any:
-        for members in (self._params, self._cells):
-            if name in members:
-                return members[name]
-        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+    def set_inputs(self, *inputs: Any, **kwargs: Any) -> None:
+        """Declare the inputs, with placeholders for those whose shapes vary. Graph mode checks each call by them."""
+        vars(self)["_declared_inputs"] = _signature.Declared(type(self).__name__, self.construct, inputs, kwargs)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, Parameter):
-            self.insert_param_to_cell(name, value)
-        elif isinstance(value, Tensor) and name in self._params:
-            if state.is_plain:
-                self._params[name].set_data(value)
-            else:
-                subscripts.assign(self._params[name], value)
-        elif isinstance(value, Cell):
-            self.insert_child_to_cell(name, value)
-            if self._auto_prefix:
-                value.update_parameters_name(name + ".")
-        elif isinstance(getattr(type(self), name, None), property):
-            super().__setattr__(name, value)
-        else:
-            self._set_plain(name, value)
+    def get_inputs(self) -> tuple[Any, ...] | None:
+        """Return what `set_inputs` was given."""
+        return None if self._declared_inputs is None else tuple(self._declared_inputs.values.values())
 
-    def _set_plain(self, name: str, value: Any) -> None:
-        old = vars(self).get(name, self)
-        if old is not value and not (type(old) is type(value) and isinstance(value, _SIMPLE) and old == value):
-            clock.note_change(self._born)
-        self._forget(name)
-        vars(self)[name] = value
-        is_listing = isinstance(value, tuple | list) and all(isinstance(item, Parameter) for item in value)
-        for position, parameter in enumerate(value if is_listing else ()):
-            if parameter.name == UNNAMED:
-                parameter.name = f"{name}.{position}"
-            if self._params.setdefault(parameter.name, parameter) is not parameter and isinstance(
-                value, ParameterTuple
-            ):
-                raise ValueError(
-                    f"For '{type(self).__name__}', parameters need distinct names, but two are '{parameter.name}'."
-                )
-
-    def _forget(self, name: str) -> bool:
-        holders: list[dict[str, Any]] = [vars(self), self._params, self._cells]
-        found = [holder for holder in holders if name in holder]
-        for holder in found:
-            del holder[name]
-        return bool(found)
-
-    def __delattr__(self, name: str) -> None:
-        if not self._forget(name):
-            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        clock.note_change(self._born)
-
-    def insert_param_to_cell(self, param_name: str, param: Parameter, check_name_contain_dot: bool = True) -> None:
-        """Register a parameter. One that has no name takes `param_name`."""
-        if not param_name or (check_name_contain_dot and "." in param_name):
-            raise KeyError(
-                f"For 'insert_param_to_cell', 'param_name' must be a name without dots, but got {param_name!r}."
-            )
-        if check.instance("insert_param_to_cell", "param", param, Parameter).name == UNNAMED:
-            param.name = param_name
-        if self._params.get(param_name) is not param:
-            if param_name not in self._params:
-                self._forget(param_name)
-            self._params[param_name] = param
-
-    def insert_child_to_cell(self, child_name: str, child_cell: Cell) -> None:
-        """Register a child, without renaming its parameters."""
-        if not check.instance("insert_child_to_cell", "child_name", child_name, str) or "." in child_name:
-            raise KeyError(
-                f"For 'insert_child_to_cell', 'child_name' must be a name without dots, but got {child_name!r}."
-            )
-        if child_name not in self._cells:
-            self._forget(child_name)
-        self._cells[child_name] = check.instance("insert_child_to_cell", "child_cell", child_cell, Cell)
-
-    def name_cells(self) -> OrderedDict[str, Cell]:
-        """Return the children by name, each once."""
-        first = {id(cell): name for name, cell in reversed(self._cells.items())}
-        return OrderedDict((name, cell) for name, cell in self._cells.items() if first[id(cell)] == name)
-
-    def cells(self) -> Any:
-        """Return the children."""
-        return self.name_cells().values()
-
-    def cells_and_names(self, cells: set[Cell] | None = None, name_prefix: str = "") -> Iterator[tuple[str, Cell]]:
-        """Yield this cell and all below it with their paths, each once, skipping those in `cells`."""
-        seen = set() if cells is None else cells
-        if self not in seen:
-            seen.add(self)
-            yield name_prefix, self
-            for name, cell in list(self._cells.items()):
-                yield from cell.cells_and_names(seen, f"{name_prefix}.{name}" if name_prefix else name)
-
-    def parameters_and_names(self, name_prefix: str = "", expand: bool = True) -> Iterator[tuple[str, Parameter]]:
-        """Yield each parameter once, with its attribute path. With `expand`, those of all cells below follow."""
-        seen = set()
-        for path, cell in self.cells_and_names(name_prefix=name_prefix) if expand else [(name_prefix, self)]:
-            for name, parameter in list(cell._params.items()):
-                if id(parameter) not in seen:
-                    seen.add(id(parameter))
-                    yield (f"{path}.{name}" if path else name), parameter
-
-    def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
-        """Yield the parameters."""
-        return (parameter for _, parameter in self.parameters_and_names(expand=expand))
-
-    def trainable_params(self, recurse: bool = True) -> list[Parameter]:
-        """List the parameters that require a gradient."""
-        return [parameter for parameter in self.get_parameters(recurse) if parameter.requires_grad]
-
-    def untrainable_params(self, recurse: bool = True) -> list[Parameter]:
-        """List the parameters that require no gradient."""
-        return [parameter for parameter in self.get_parameters(recurse) if not parameter.requires_grad]
-
-    def parameters_dict(self, recurse: bool = True) -> OrderedDict[str, Parameter]:
-        """Return the parameters by their own names."""
-        return OrderedDict((parameter.name, parameter) for parameter in self.get_parameters(recurse))
-
-    def update_parameters_name(self, prefix: str = "", recurse: bool = True) -> None:
-        """Name each parameter by `prefix` and its attribute path."""
-        check.instance("update_parameters_name", "prefix", prefix, str)
-        for path, cell in self.cells_and_names() if recurse else [("", self)]:
-            vars(cell)["_prefix"] = f"{prefix}{path}." if path else prefix
-        for path, parameter in self.parameters_and_names(expand=recurse):
-            parameter.name = prefix + path
+    @property
+    def cls_name(self) -> str:
+        """The name of the cell's class."""
+        return type(self).__name__
 
     @property
     def training(self) -> bool:
@@ -242,7 +112,86 @@ class Cell:
         """Switch this cell and all below it to training or to inference."""
         for _, cell in self.cells_and_names():
             cell.training = mode
+        vars(self)["_phase"] = "train" if mode else "predict"
         return self
+
+    @property
+    def phase(self) -> str:
+        """A label that starts as "train", and that `set_train(False)` on this cell makes "predict"."""
+        if state.trace is not None:
+            state.trace.guard(self, "_phase")
+        return self._phase
+
+    @phase.setter
+    def phase(self, value: str) -> None:
+        vars(self)["_phase"] = value
+
+    def add_flags(self, **flags: Any) -> Self:
+        """Set attributes. A true `fp16`, `bf16` or `fp32` chooses the precision, as `to_float` does."""
+        self._given_flags = {**self._given_flags, **flags}
+        for name, value in flags.items():
+            setattr(self, name, value)
+        if not _PRECISIONS.keys().isdisjoint(flags):
+            chosen = [dtype for given in (flags, self._given_flags) for n, dtype in _PRECISIONS.items() if given.get(n)]
+            self._compute_dtype, self._is_wrapped = chosen[0] if chosen else None, True
+        return self
+
+    def add_flags_recursive(self, **flags: Any) -> Self:
+        """Call `add_flags` on this cell and all below it."""
+        for _, cell in self.cells_and_names():
+            cell.add_flags(**flags)
+        return self
+
+    def get_flags(self) -> dict[str, Any]:
+        """Return what `add_flags` was given."""
+        return dict(self._given_flags)
+
+    def to_float(self, dst_type: DType) -> Self:
+        """Make this cell and all below it compute in float16, bfloat16 or float32.
+
+        Floating inputs are converted, and so are weights as they are read; the weights themselves keep their dtype.
+        """
+        if dst_type not in _PRECISIONS.values():
+            raise ValueError(f"For 'to_float', 'dst_type' must be float16, bfloat16 or float32, but got {dst_type!r}.")
+        return self.add_flags_recursive(**{name: dtype is dst_type for name, dtype in _PRECISIONS.items()})
+
+    def cast_inputs(self, inputs: Any, dst_type: DType) -> Any:
+        """Convert the floating tensors among `inputs`."""
+        return _precision.converted(inputs, dst_type)
+
+    def to(self, *args: Any, device: Any = None, dtype: DType | None = None, non_blocking: bool = False) -> Self:
+        """Convert the floating parameters and buffers to a dtype, in place. A device is chosen as by `Tensor.to`."""
+        for tensor in [*self.get_parameters(), *self.buffers()]:
+            if tensor.dtype.is_float:
+                tensor.set_dtype(Tensor(0, tensor.dtype).to(*args, device=device, dtype=dtype).dtype)
+        return self
+
+    def recompute(self, mode: bool = True, **hints: Any) -> None:
+        """Keep only the cell's inputs for its gradient, and compute the rest again then."""
+        self._is_recomputed, self._is_wrapped = check.boolean("recompute", "mode", mode), True
+
+    def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Self:
+        """Give the trainable parameters a number for grouping their communication, which does not change results."""
+        for parameter in self.trainable_params(recurse):
+            parameter.comm_fusion = check.integer("set_comm_fusion", "fusion_type", fusion_type, 0)
+        return self
+
+    def set_broadcast_flag(self, mode: bool = True) -> Self:
+        """Set the attribute `broadcast_flag` here and below."""
+        return self.add_flags_recursive(broadcast_flag=mode)
+
+    def set_jit_config(self, jit_config: JitConfig) -> None:
+        """Remember options of compilation, which do not change results."""
+        self.jit_config_dict = check.instance("set_jit_config", "jit_config", jit_config, JitConfig).jit_config_dict
+
+    def shard(self, in_strategy: Any, out_strategy: Any = None, parameter_plan: Any = None, **hints: Any) -> Self:
+        """Accept a hint on partitioning, which does not change results."""
+        return self
+
+    def update_cell_prefix(self) -> None:
+        """Set `param_prefix` of each cell below this one to its path."""
+        for path, cell in self.cells_and_names():
+            vars(cell)["param_prefix"] = path
 
     def set_grad(self, requires_grad: bool = True) -> Self:
         """Accept the hint that the cell will be differentiated, which any cell can be."""
@@ -269,33 +218,3 @@ class Cell:
             return f"{type(self).__name__}({self.extend_repr()})"
         lines = [self.extend_repr(), *[f"({name}): {cell!r}" for name, cell in self._cells.items()]]
         return f"{type(self).__name__}(\n  " + "\n".join(filter(None, lines)).replace("\n", "\n  ") + "\n)"
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes, _traces=Traces(), _born=self._born)
-        vars(self).update(_params=_Members(attributes["_params"]), _cells=_Members(attributes["_cells"]))
-
-
-def _bprop_gradients(op: str, inputs: list[Any], given: list[Any], weights: int) -> list[Tensor | None]:
-    """Check what a `bprop` returned, and list a gradient for each tensor among `inputs`."""
-    if len(given) != len(inputs):
-        inputs = [value for value in inputs if trees.leaves(value, Tensor)]
-    if len(given) != len(inputs):
-        raise TypeError(
-            f"For '{op}', 'bprop' must return {len(inputs) - weights} gradients, but got {len(given) - weights}."
-        )
-    gradients: list[Tensor | None] = []
-    for value, gradient in zip(inputs, given):
-        tensors = trees.leaves(value, Tensor)
-        parts = (
-            [gradient] * len(tensors)
-            if isinstance(value, Tensor) or gradient is None
-            else trees.leaves(gradient, Tensor)
-        )
-        for tensor, part in zip(tensors, parts, strict=True) if tensors else ():
-            converted: Tensor | None = None if part is None else creation.as_tensor(part, tensor.dtype)
-            if converted is not None and converted.shape != tensor.shape:
-                if converted.size != 1:
-                    check.shape(op, "a gradient from bprop", converted.shape, tensor.shape)
-                converted = subscripts.fitted(converted, tensor.shape)
-            gradients.append(converted)
-    return gradients

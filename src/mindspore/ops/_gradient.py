@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
+from mindspore.common.hook_handle import watch_gradient
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from sporeling.base import check, trees
@@ -55,7 +56,14 @@ def record(
     if any(position >= len(args) for position in positions):
         raise IndexError(f"For '{op}', 'grad_position' must be less than the {len(args)} inputs, but got {positions}.")
 
+    trained = [weight for weight in listed(op, weights) if weight.requires_grad]
+
     def checked(*inputs: Any) -> Any:
+        watched = trees.leaves([inputs[position] for position in positions], Tensor)
+        given = trees.leaves([args[position] for position in positions], Tensor)
+        for tensor, owner in zip([*watched, *trained], [*given, *trained]):
+            if owner._gradient_hooks:
+                watch_gradient(tensor, owner._gradient_hooks)
         result = function(*inputs)
         if not has_aux:
             return result
@@ -65,7 +73,7 @@ def record(
             )
         return (result[0], *trees.map_leaves(views.stop_gradient, tuple(result[1:]), Tensor))
 
-    return Differentiation(checked, args, positions, [w for w in listed(op, weights) if w.requires_grad], has_aux)
+    return Differentiation(checked, args, positions, trained, has_aux)
 
 
 def go_back(
@@ -111,6 +119,9 @@ def in_current_mode(
     )
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        return traces(gradient, args, kwargs) if is_compiled or settings.graph_mode else gradient(*args, **kwargs)
+        # A trace sees stand-ins for the arguments, which do not have their hooks.
+        if (is_compiled or settings.graph_mode) and not any(x._gradient_hooks for x in args if type(x) is Tensor):
+            return traces(gradient, args, kwargs)
+        return gradient(*args, **kwargs)
 
     return call

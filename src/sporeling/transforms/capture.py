@@ -66,7 +66,8 @@ class _Capture(Trace):
     def restore(self) -> None:
         """Take back what the held writes did to the history and the views of tensors outside."""
         for key in self.written:
-            tensor, _, tensor._edge = self.sources[key]
+            tensor, _, edge = self.sources[key]
+            tensor._edge = edge
             mutation.refresh_views(tensor, record=bool(state.tapes))
 
 
@@ -116,10 +117,15 @@ def capture(function: Callable[..., Any], specs: Sequence[Spec] = ()) -> Capture
     return Captured(graph, [tensor for tensor, _, _ in trace.sources.values()], written, result)
 
 
+def require_python() -> None:
+    """Say that a derivative in Python follows. A graph would lose it, so a capture under a tape gives up."""
+    if isinstance(state.trace, _Capture) and state.trace.is_differentiated:
+        raise _NotAGraph
+
+
 def call_with_rule(
     function: Callable[..., Any], args: Sequence[Any], rule: Callable[[Any, Any, Any], Sequence[Any]]
 ) -> Any:
-    """Do as `grad.call_with_rule` does. A graph would lose the rule, so a capture under a tape gives up."""
-    if isinstance(state.trace, _Capture) and state.trace.is_differentiated:
-        raise _NotAGraph
+    """Do as `grad.call_with_rule` does, also where the call is being captured."""
+    require_python()
     return grad.call_with_rule(function, args, rule)

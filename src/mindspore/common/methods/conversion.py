@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import builtins
+import math
 from typing import Any, Self
 
 import numpy as np
 
 from mindspore._arguments import plain
-from sporeling.base import dtypes, shapes
+from sporeling.backends import devices
+from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array
 from sporeling.lib import creation, subscripts, views
 from sporeling.lib.tensor import TensorBase
-from sporeling.runtime import exchange
+from sporeling.runtime import exchange, mutation
+from sporeling.runtime.core import views_of
+from sporeling.runtime.state import state
+from sporeling.transforms.jit import clock
 
 
 class ConversionMethods(TensorBase):
@@ -26,6 +31,30 @@ class ConversionMethods(TensorBase):
     def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Array:
         return np.asarray(self.asnumpy(), dtype, copy=copy)
 
+    def __dlpack__(self, **options: Any) -> Any:
+        return self.asnumpy().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> Any:
+        return self.asnumpy().__dlpack_device__()
+
+    def to_dlpack(self) -> Any:
+        """Return a DLPack capsule that shares the tensor's memory."""
+        return self.__dlpack__()
+
+    def get_bytes(self) -> bytes:
+        """Return the elements' bytes in row-major order."""
+        return exchange.peek(self).tobytes()
+
+    def data_ptr(self) -> builtins.int:
+        """Return the address of the first element."""
+        return exchange.peek(self).ctypes.data
+
+    def data_sync(self, need_wait: builtins.bool = True) -> None:
+        """Wait until the value has been computed."""
+        exchange.peek(self)
+
+    flush_from_cache = data_sync
+
     def tolist(self) -> Any:
         """Return the value as nested lists of Python numbers."""
         return exchange.peek(self).tolist()
@@ -34,13 +63,54 @@ class ConversionMethods(TensorBase):
         """Return the only element, or the one at a flat or a full index, as a Python number."""
         return self._only_element() if index is None else exchange.peek(self).item(plain(index))
 
-    def astype(self, dtype: DType | type | str, copy: builtins.bool = True) -> Self:
+    def astype(self, dtype: DType | builtins.type | str, copy: builtins.bool = True) -> Self:
         """Convert to `dtype`. A tensor that already has it is returned as it is."""
         return creation.astype(self, dtypes.resolve("astype", "dtype", dtype))
 
-    def to(self, dtype: DType) -> Self:
-        """Convert to `dtype`."""
-        return creation.astype(self, dtypes.resolve("to", "dtype", dtype))
+    def to(
+        self,
+        *args: Any,
+        device: str | None = None,
+        dtype: Any = None,
+        non_blocking: builtins.bool = False,
+        copy: builtins.bool = False,
+    ) -> Self:
+        """Convert to a dtype, or to that of another tensor. Tensors always lie on the device in use."""
+        for argument in args:
+            if isinstance(argument, str):
+                device = argument
+            elif not isinstance(argument, builtins.bool):
+                dtype = argument.dtype if isinstance(argument, TensorBase) else argument
+        if device is not None:
+            self.move_to(device)
+        result = self if dtype is None else creation.astype(self, dtypes.resolve("to", "dtype", dtype))
+        return creation.copy(self) if copy and result is self else result
+
+    def move_to(self, to: str, blocking: builtins.bool = True) -> Self:
+        """Return this tensor. Naming a device that is not there gives the warning that `set_device` gives."""
+        devices.select(check.choice("move_to", "to", to.partition(":")[0], devices.TARGETS))
+        return self
+
+    @property
+    def device(self) -> str:
+        """The device in use."""
+        return devices.current()
+
+    def type(self, dtype: DType | None = None) -> Any:
+        """Convert to `dtype`, or without one return the name of the present dtype."""
+        return str(self.dtype) if dtype is None else self.astype(dtype)
+
+    def set_dtype(self, dtype: DType) -> DType:
+        """Convert this tensor itself, and return `dtype`. It stops sharing memory with others."""
+        converted = creation.astype(self, dtypes.resolve("set_dtype", "dtype", dtype))
+        if converted is not self:
+            if state.trace is not None:
+                raise RuntimeError("For 'set_dtype', a compiled function cannot change a dtype in place; use 'astype'.")
+            for linked in (self, *views_of(self)):
+                linked._link = None
+            mutation.replace(self, converted)
+            clock.note_change()
+        return self.dtype
 
     def type_as(self, other: TensorBase) -> Self:
         """Convert to the dtype of `other`."""
@@ -76,6 +146,27 @@ class ConversionMethods(TensorBase):
 
     clone = copy
     detach = views.stop_gradient
+
+    def stride(self, dim: builtins.int | None = None) -> Any:
+        """Return the distance in elements between neighbours along `dim`, or a list of it for all axes."""
+        steps = () if self._link is None else self._link.strides
+        dense = [math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim)]
+        listed = [steps[axis] if steps and self.shape[axis] > 1 else dense[axis] for axis in range(self.ndim)]
+        return listed if dim is None else listed[check.axis("stride", "dim", dim, self.ndim)]
+
+    @property
+    def strides(self) -> tuple[builtins.int, ...]:
+        """The distance in bytes between neighbours along each axis."""
+        return tuple([step * self.dtype.itemsize for step in self.stride()])
+
+    def storage_offset(self) -> builtins.int:
+        """Return how many elements after the first of the tensor that it views this one starts."""
+        offset, link = 0, self._link
+        while link is not None:
+            parent, link = link, link.parent._link
+            steps = shapes.dense_strides(parent.parent.shape) if link is None else link.strides
+            offset += (parent.prim.strides(parent.parent.shape, steps) or ((), 0))[1]
+        return offset
 
     def is_contiguous(self) -> builtins.bool:
         """Whether the elements count as lying in row-major order, without gaps."""

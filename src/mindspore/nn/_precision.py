@@ -1,0 +1,80 @@
+"""Running a cell in another precision than its weights are stored in."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from mindspore.common.parameter import Parameter
+from mindspore.common.tensor import Tensor
+from sporeling.base import trees
+from sporeling.base.dtypes import DType
+from sporeling.lib import creation, logic, subscripts
+from sporeling.runtime.state import state
+
+
+class _Loan(NamedTuple):
+    """A converted copy of a parameter, and what tells whether it has been written to since."""
+
+    parameter: Parameter
+    copy: Tensor
+    data: Any
+    original: Tensor | None
+
+
+class _Scope:
+    """One call of a cell that computes in `dtype`."""
+
+    def __init__(self, dtype: DType) -> None:
+        self._dtype = dtype
+        self.loans: dict[int, _Loan] = {}
+
+    def read(self, parameter: Parameter) -> Tensor:
+        """Convert a weight. State that was never meant for training, such as running statistics, stays exact."""
+        if parameter.dtype is self._dtype or not (parameter.dtype.is_float and parameter._was_trainable):
+            return parameter
+        self.settle(parameter)
+        copy = creation.astype(parameter, self._dtype)
+        original = None if state.trace is None else creation.astype(parameter, self._dtype)
+        self.loans[id(parameter)] = _Loan(parameter, copy, copy._data, original)
+        return copy
+
+    def settle(self, parameter: Parameter) -> None:
+        """Pass on to `parameter` what was written to its copy."""
+        loan = self.loans.pop(id(parameter), None)
+        if loan is None:
+            return
+        if loan.original is None:
+            if loan.copy._version:
+                subscripts.assign(parameter, loan.copy)
+        elif loan.copy._data is not loan.data:
+            # The end of a segment also gives the copy other data, and must not round the weight.
+            subscripts.assign(parameter, logic.where(loan.copy == loan.original, parameter, loan.copy))
+
+
+class _Scopes(threading.local):
+    current: _Scope | None = None
+
+
+scopes = _Scopes()
+
+
+def converted(tree: Any, dtype: DType) -> Any:
+    """Return `tree` with its floating tensors in `dtype`."""
+    return trees.map_leaves(lambda x: creation.astype(x, dtype) if x.dtype.is_float else x, tree, Tensor)
+
+
+def call_in(dtype: DType | None, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Call `function` with its floating arguments, and the weights that it reads from cells, in `dtype`."""
+    if dtype is None:
+        return function(*args, **kwargs)
+    outer, scope = scopes.current, _Scope(dtype)
+    scopes.current = scope
+    try:
+        result = function(*converted(args, dtype), **converted(kwargs, dtype))
+    finally:
+        scopes.current = outer
+    for loan in list(scope.loans.values()):
+        scope.settle(loan.parameter)
+    return result
