@@ -15,6 +15,8 @@ from mindspore.common.api import (
     no_inline as no_inline,
 )
 from mindspore.common.dtype import (
+    Int as Int,
+    TensorType as TensorType,
     Type as Type,
     bfloat16 as bfloat16,
     bool as bool,
@@ -42,11 +44,17 @@ from mindspore.common.dtype import (
     int_ as int_,
     intc as intc,
     intp as intp,
+    issubclass_ as issubclass_,
+    list_ as list_,
     long as long,
+    number as number,
     pytype_to_dtype as pytype_to_dtype,
     short as short,
     single as single,
     string as string,
+    tensor_type as tensor_type,
+    tuple_ as tuple_,
+    type_none as type_none,
     ubyte as ubyte,
     uint as uint,
     uint8 as uint8,
@@ -61,7 +69,7 @@ from mindspore.common.jit_config import JitConfig as JitConfig
 from mindspore.common.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from mindspore.common.seed import get_seed as get_seed, set_seed as set_seed
 from mindspore.common.symbol import Symbol as Symbol
-from mindspore.common.tensor import Tensor as Tensor, tensor as tensor
+from mindspore.common.tensor import Tensor as Tensor, frombuffer as frombuffer, is_tensor as is_tensor, tensor as tensor
 from mindspore.context import (
     COMPATIBLE as COMPATIBLE,
     GRAPH_MODE as GRAPH_MODE,
@@ -73,12 +81,31 @@ from mindspore.context import (
     set_device as set_device,
 )
 from mindspore.ops.functions.batching import vmap as vmap
-from mindspore.ops.functions.differentiation import grad as grad, value_and_grad as value_and_grad, vjp as vjp
+from mindspore.ops.functions.differentiation import (
+    get_grad as get_grad,
+    grad as grad,
+    recompute as recompute,
+    value_and_grad as value_and_grad,
+    vjp as vjp,
+)
+from mindspore.ops.functions.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 from mindspore.version import __version__ as __version__
 
-from_numpy = Tensor.from_numpy
+from_numpy, from_dlpack, to_dlpack = Tensor.from_numpy, Tensor.from_dlpack, Tensor.to_dlpack
 
 _HOMES = {
+    "mindspore._process": ("get_current_device", "run_check", "set_deterministic", "set_recursion_limit"),
+    "mindspore.runtime": (
+        "Event",
+        "Stream",
+        "StreamCtx",
+        "current_stream",
+        "default_stream",
+        "empty_cache",
+        "launch_blocking",
+        "set_cur_stream",
+        "synchronize",
+    ),
     "mindspore.train": (
         "Accuracy",
         "BackupAndRestore",

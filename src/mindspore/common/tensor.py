@@ -250,3 +250,13 @@ def tensor(
 ) -> Tensor:
     """Return a `Tensor` made from the same arguments."""
     return Tensor(input_data, dtype, shape, init, const_arg, device)
+
+
+def is_tensor(obj: object) -> bool:
+    """Whether `obj` is a `Tensor`."""
+    return isinstance(obj, Tensor)
+
+
+def frombuffer(buffer: Any, *, dtype: DType, count: int = -1, offset: int = 0) -> Tensor:
+    """Return a vector of the `count` elements from byte `offset` of `buffer`, whose memory it shares if it can."""
+    return Tensor.from_numpy(np.frombuffer(buffer, dtypes.resolve("frombuffer", "dtype", dtype).numpy, count, offset))

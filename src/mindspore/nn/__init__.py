@@ -1,5 +1,9 @@
 """Layers, losses, optimizers and training wrappers."""
 
+from mindspore._paths import deferred
+
+__getattr__ = deferred(__name__, {})
+
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.nn.cell import Cell

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
-from sporeling.base import trees
+from mindspore.ops.functions.language import mixed_precision_cast
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, logic, subscripts
 from sporeling.runtime.state import state
@@ -60,11 +60,6 @@ class _Scopes(threading.local):
 scopes = _Scopes()
 
 
-def converted(tree: Any, dtype: DType) -> Any:
-    """Return `tree` with its floating tensors in `dtype`."""
-    return trees.map_leaves(lambda x: creation.astype(x, dtype) if x.dtype.is_float else x, tree, Tensor)
-
-
 def call_in(dtype: DType | None, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Call `function` with its floating arguments, and the weights that it reads from cells, in `dtype`."""
     if dtype is None:
@@ -72,7 +67,7 @@ def call_in(dtype: DType | None, function: Callable[..., Any], args: tuple[Any, 
     outer, scope = scopes.current, _Scope(dtype)
     scopes.current = scope
     try:
-        result = function(*converted(args, dtype), **converted(kwargs, dtype))
+        result = function(*mixed_precision_cast(dtype, args), **mixed_precision_cast(dtype, kwargs))
     finally:
         scopes.current = outer
     for loan in list(scope.loans.values()):

@@ -12,6 +12,7 @@ from mindspore.common.tensor import Placeholder, Tensor
 from mindspore.nn import _precision, _signature
 from mindspore.nn._state import CellState
 from mindspore.ops._bprop import call_with_bprop
+from mindspore.ops.functions.language import mixed_precision_cast
 from sporeling.base import check, dtypes, trees
 from sporeling.base.dtypes import DType
 from sporeling.base.settings import settings
@@ -157,7 +158,7 @@ class Cell(CellState):
 
     def cast_inputs(self, inputs: Any, dst_type: DType) -> Any:
         """Convert the floating tensors among `inputs`."""
-        return _precision.converted(inputs, dst_type)
+        return mixed_precision_cast(dst_type, inputs)
 
     def to(self, *args: Any, device: Any = None, dtype: DType | None = None, non_blocking: bool = False) -> Self:
         """Convert the floating parameters and buffers to a dtype, in place. A device is chosen as by `Tensor.to`."""

@@ -28,18 +28,16 @@ def shaped_like(weights: Weights, items: Sequence[Any]) -> Any:
     return items[0] if isinstance(weights, Parameter) else tuple(items)
 
 
-def seeds_for(op: str, outputs: Sequence[Tensor], sens: Any) -> list[Tensor]:
+def seeds_for(op: str, outputs: Sequence[Tensor], sens: Any, name: str = "sens") -> list[Tensor]:
     """Check that `sens` mirrors the outputs, and return its tensors in their dtypes."""
     given = trees.leaves(sens, Tensor) or list(sens if isinstance(sens, tuple | list) else [sens])
     if len(given) != len(outputs):
-        raise ValueError(
-            f"For '{op}', 'sens' must have a Tensor for each of the {len(outputs)} outputs, but got {len(given)}."
-        )
+        raise ValueError(f"For '{op}', '{name}' must have {len(outputs)} Tensors, but got {len(given)}.")
     seeds: list[Tensor] = []
     for output, item in zip(outputs, given):
         seed: Tensor = creation.as_tensor(item, output.dtype)
         if seed.size != 1 or output.size != 1:
-            check.shape(op, "sens", seed.shape, output.shape)
+            check.shape(op, name, seed.shape, output.shape)
         seeds.append(seed if seed.shape == output.shape else seed.reshaped(output.shape))
     return seeds
 

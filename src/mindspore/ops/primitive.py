@@ -138,7 +138,7 @@ def _shape_of(value: Any) -> Any:
 
 
 def _type_of(value: Any) -> Any:
-    return tuple(map(_type_of, value)) if isinstance(value, tuple | list) else dtype.get_py_obj_dtype(value)
+    return tuple(map(_type_of, value)) if isinstance(value, tuple | list) else dtype._type_of(value)
 
 
 def prim_attr_register(fn: Callable[..., None]) -> Callable[..., None]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, update_wrapper
 from typing import Any
 
+from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _gradient
+from mindspore.ops._bprop import call_with_bprop
 from mindspore.ops._gradient import Weights
 from sporeling.base import check, trees
 from sporeling.lib import views
+from sporeling.transforms.recompute import recomputed
 
 _Positions = int | Sequence[int] | None
 
@@ -99,3 +102,46 @@ def vjp(fn: Callable[..., Any], *inputs: Any, weights: Weights = None, has_aux: 
         return recorded.result, pull_back
     first, *rest = recorded.result
     return first, pull_back, rest[0] if len(rest) == 1 else tuple(rest)
+
+
+def get_grad(gradients: Any, identifier: int | Parameter) -> Any:
+    """Pick the gradient of one input position or one parameter from what `grad` gave with `return_ids`."""
+    key = identifier.name if isinstance(identifier, Parameter) else check.integer("get_grad", "identifier", identifier)
+    pending = [gradients]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, tuple | list):
+            if len(item) == 2 and isinstance(item[0], int | str) and item[0] == key:
+                return item[1]
+            pending += reversed(item)
+    raise RuntimeError(f"For 'get_grad', there is no gradient for {key!r}.")
+
+
+class custom_vjp:
+    """Wraps a function, so that `defbwd` can give it a derivative of its own."""
+
+    def __init__(self, fn: Callable[..., Any]) -> None:
+        update_wrapper(self, fn, updated=())
+        self._function = fn
+        self._bprop: Callable[..., Any] | None = None
+
+    def defbwd(self, bwd: Callable[..., Any]) -> None:
+        """Use `bwd(*inputs, out, dout)`, which returns the inputs' gradients."""
+        self._bprop = bwd
+
+    def __call__(self, *args: Any) -> Any:
+        if self._bprop is None:
+            return self._function(*args)
+        return call_with_bprop("custom_vjp", self._function, self._bprop, args)
+
+
+def recompute(
+    block: Callable[..., Any],
+    *args: Any,
+    use_reentrant: bool = True,
+    output_recompute: bool = False,
+    early_stop: bool = True,
+    **kwargs: Any,
+) -> Any:
+    """Return `block(*args, **kwargs)`, keeping only its inputs for the gradient and computing the rest again then."""
+    return recomputed(partial(block, *args, **kwargs))
