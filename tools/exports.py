@@ -11,7 +11,13 @@ from pathlib import Path
 SOURCE = Path(__file__).parent.parent / "src"
 MARKER = "# The rest of this file is written by tools/exports.py.\n"
 FACADES = {
-    "ops/__init__.py": ["ops/primitive.py", "ops/composite", "ops/functions", "ops/primitives"],
+    "ops/__init__.py": [
+        "ops/primitive.py",
+        "ops/op_info_register.py",
+        "ops/composite",
+        "ops/functions",
+        "ops/primitives",
+    ],
     "ops/composite/__init__.py": ["ops/composite", "ops/functions"],
     "ops/functional.py": ["ops/functions"],
     "ops/operations/__init__.py": ["ops/primitives"],
@@ -19,6 +25,7 @@ FACADES = {
     "ops/operations/_inner_ops.py": ["ops/inner"],
     "nn/__init__.py": [
         "nn/cell.py",
+        "nn/grad.py",
         "nn/dynamic_lr.py",
         "nn/learning_rate_schedule.py",
         "nn/layer",

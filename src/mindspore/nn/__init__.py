@@ -16,6 +16,7 @@ from mindspore.nn.dynamic_lr import (
     polynomial_decay_lr,
     warmup_lr,
 )
+from mindspore.nn.grad import Jvp, Vjp
 from mindspore.nn.layer.activation import (
     ELU,
     GELU,
@@ -126,6 +127,7 @@ __all__ = [
     "Flatten",
     "Identity",
     "InverseDecayLR",
+    "Jvp",
     "Lamb",
     "LayerNorm",
     "LazyAdam",
@@ -160,6 +162,7 @@ __all__ = [
     "SoftmaxCrossEntropyWithLogits",
     "Tanh",
     "TrainOneStepCell",
+    "Vjp",
     "WarmUpLR",
     "WithLossCell",
     "cosine_decay_lr",

@@ -21,6 +21,12 @@ class _Loan(NamedTuple):
     copy: Tensor
     data: Any
     original: Tensor | None
+    stamp: tuple[Any, ...]
+
+
+def _stamp(parameter: Parameter) -> tuple[Any, ...]:
+    """Return something that stays equal for as long as a copy of `parameter` can stand in for it."""
+    return parameter._version, parameter._edge, state.tapes, state.trace and state.trace.read(parameter)
 
 
 class _Scope:
@@ -34,10 +40,13 @@ class _Scope:
         """Convert a weight. State that was never meant for training, such as running statistics, stays exact."""
         if parameter.dtype is self._dtype or not (parameter.dtype.is_float and parameter._was_trainable):
             return parameter
+        loan = self.loans.get(id(parameter))
+        if loan is not None and loan.stamp == _stamp(parameter):
+            return loan.copy
         self.settle(parameter)
         copy = creation.astype(parameter, self._dtype)
         original = None if state.trace is None else creation.astype(parameter, self._dtype)
-        self.loans[id(parameter)] = _Loan(parameter, copy, copy._data, original)
+        self.loans[id(parameter)] = _Loan(parameter, copy, copy._data, original, _stamp(parameter))
         return copy
 
     def settle(self, parameter: Parameter) -> None:

@@ -295,6 +295,15 @@ from mindspore.ops.functions.pooling import (
 from mindspore.ops.functions.reduction import amax, amin, argmax, mean, sum
 from mindspore.ops.functions.resizing import interpolate, upsample
 from mindspore.ops.functions.slicing import slice, strided_slice, tensor_slice
+from mindspore.ops.op_info_register import (
+    AiCPURegOp,
+    CpuRegOp,
+    CustomRegOp,
+    DataType,
+    TBERegOp,
+    custom_info_register,
+    op_info_register,
+)
 from mindspore.ops.primitive import (
     Primitive,
     PrimitiveWithCheck,
@@ -604,6 +613,7 @@ __all__ = [
     "AdaptiveMaxPool2D",
     "AdaptiveMaxPool3D",
     "Add",
+    "AiCPURegOp",
     "AllGather",
     "AllGatherV",
     "AllReduce",
@@ -656,8 +666,11 @@ __all__ = [
     "Conv3DBackpropInput",
     "Conv3DTranspose",
     "Cos",
+    "CpuRegOp",
     "Cross",
     "Custom",
+    "CustomRegOp",
+    "DataType",
     "Dense",
     "DepthwiseConv2dNative",
     "Div",
@@ -841,6 +854,7 @@ __all__ = [
     "Sub",
     "Svd",
     "Switch",
+    "TBERegOp",
     "Tanh",
     "TensorAdd",
     "TensorDump",
@@ -916,6 +930,7 @@ __all__ = [
     "cosine_similarity",
     "cross",
     "cross_entropy",
+    "custom_info_register",
     "custom_vjp",
     "dense",
     "depend",
@@ -1047,6 +1062,7 @@ __all__ = [
     "one_hot",
     "ones",
     "ones_like",
+    "op_info_register",
     "orgqr",
     "ormqr",
     "outer",

@@ -14,6 +14,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import trees
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation
+from sporeling.runtime.state import state
 
 partial = functools.partial
 typeof = _dtype._type_of
@@ -126,7 +127,7 @@ def switch(cond: Any, true_value: Any, false_value: Any) -> Any:
 
 def switch_layer(index: Any, layers: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     """Return the one of `layers` that the integer or tensor `index` picks."""
-    return layers[index]
+    return layers[operator.index(index)]
 
 
 def mixed_precision_cast(dst_type: DType, value: Any) -> Any:
@@ -141,5 +142,7 @@ def control_depend(src: Any, dst: Any) -> bool:
 
 def print_(*input_x: Any) -> None:
     """Print each argument on a line of its own."""
+    if state.trace is not None:
+        state.trace.forbid_replay()
     for item in input_x:
         print(repr(item) if isinstance(item, Tensor) else item)
