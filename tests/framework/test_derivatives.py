@@ -44,6 +44,16 @@ class TestValues(ValueTable):
         Case(
             "jvp-aux", lambda x: ms.jvp(lambda a: (a * a, -a), x, x, True), lambda x: (x * x, 2 * x * x, -x), X, order=0
         ),
+        Case(
+            "jvp-of-a-solve",
+            lambda a, v: ms.jvp(ops.inverse, a, v)[1],
+            lambda a, v: -np.linalg.inv(a) @ v @ np.linalg.inv(a),
+            noise(2, 2),
+            noise(2, 2, seed=1),
+            order=1,
+            tolerance=1e-4,
+        ),
+        Case("pull-back-by-its-seed", lambda x: ms.grad(ms.vjp(lambda a: 1 / a, x)[1])(x), lambda x: -1 / x**2, X),
         Case("vjp", nn.Vjp(ops.sin), lambda x, v: (np.sin(x), np.cos(x) * v), X, Y),
         Case("derivative", lambda x: ops.derivative(ops.sin, x, 3), lambda x: (np.sin(x), -np.cos(x)), X, order=0),
         Case(

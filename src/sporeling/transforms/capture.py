@@ -91,18 +91,23 @@ class Captured(NamedTuple):
         return result
 
 
+def idle_tape() -> Tape:
+    """Return a tape that watches nothing. Under it, inner tapes record so that their gradients are differentiable."""
+    tape = Tape()
+    tape.finish()
+    return tape
+
+
 def capture(function: Callable[..., Any], specs: Sequence[Spec] = ()) -> Captured | None:
     """Call `function` on stand-ins of `specs`, and change no tensor.
 
     Return None if it reads a value that it computed, or has a derivative in Python that a tape around it needs.
     """
-    trace, guard = _Capture(), Tape()
-    guard.finish()
+    trace = _Capture()
     inputs = [placeholder(spec) for spec in specs]
     stand_ins = list(map(trace.wrap, inputs))
     try:
-        # A tape that watches nothing hides the outer ones, yet keeps inner gradients differentiable.
-        with switched(trace, (guard,) if state.tapes else ()):
+        with switched(trace, (idle_tape(),) if state.tapes else ()):
             result = trees.map_leaves(trace.read, function(*stand_ins), TensorCore)
     except _NotAGraph:
         return None

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from sporeling.base import dtypes, trees
 from sporeling.lib import creation, logic, views
 from sporeling.lib.tensor import TensorBase
+from sporeling.runtime.state import state, switched
+from sporeling.transforms.capture import idle_tape
 from sporeling.transforms.grad import Differentiation
 from sporeling.transforms.vmap import vmap
 
 Linear = Callable[[Sequence[Any]], list[Any]]
 """A linear map between lists of tensors."""
+
+
+def kept_differentiable() -> AbstractContextManager[None]:
+    """Return a context in which calls are recorded so that their pull-backs can be differentiated later."""
+    return switched(state.trace, state.tapes or (idle_tape(),))
 
 
 def pull_back(recorded: Differentiation) -> Linear:
@@ -24,10 +32,11 @@ def pull_back(recorded: Differentiation) -> Linear:
 def push_forward(recorded: Differentiation) -> Linear:
     """Return the map from changes of a call's watched input tensors to those of its output tensors.
 
-    The pull-back is linear, so its own pull-back is its transpose, wherever it is taken.
+    The call must have been `kept_differentiable`. Its pull-back is linear, so the pull-back of that is its transpose.
     """
     outputs: list[Any] = recorded.outputs
-    transposed = Differentiation(pull_back(recorded), [list(map(creation.zeros_like, outputs))], [0])
+    with kept_differentiable():
+        transposed = Differentiation(pull_back(recorded), [list(map(creation.zeros_like, outputs))], [0])
     return pull_back(transposed)
 
 
@@ -69,7 +78,8 @@ def taylor(function: Callable[..., Any], series: Sequence[Sequence[TensorBase]],
             found = along(time, order - 1)
             return found[-1], found
 
-        recorded = Differentiation(lower, [time], [0], has_aux=True)
+        with kept_differentiable():
+            recorded = Differentiation(lower, [time], [0], has_aux=True)
         changes = iter(push_forward(recorded)([creation.ones_like(time)]))
         recorded.finish()
         highest, found = recorded.result

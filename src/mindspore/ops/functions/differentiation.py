@@ -13,6 +13,7 @@ from mindspore.ops._bprop import call_with_bprop
 from mindspore.ops._gradient import Weights
 from sporeling.base import check, trees
 from sporeling.lib import views
+from sporeling.transforms.forward import kept_differentiable
 from sporeling.transforms.recompute import recomputed
 
 _Positions = int | Sequence[int] | None
@@ -35,6 +36,8 @@ def _transform(
     if grad_position is None and weights is None:
         raise ValueError(f"For '{op}', 'grad_position' and 'weights' must not both be None.")
     positions = () if grad_position is None else check.integers(op, "grad_position", grad_position, 0)
+    if grad_position is not None and not positions:
+        raise RuntimeError(f"For '{op}', 'grad_position' must not be empty; pass None for no inputs.")
     parameters = _gradient.listed(op, weights)
     for name, flag in (("has_aux", has_aux), ("return_ids", return_ids), ("sens_param", sens_param)):
         check.boolean(op, name, flag)
@@ -90,9 +93,9 @@ def value_and_grad(
 
 def vjp(fn: Callable[..., Any], *inputs: Any, weights: Weights = None, has_aux: bool = False) -> tuple[Any, ...]:
     """Return `fn(*inputs)` and a function from the outputs' gradients to the inputs'; with `has_aux`, then the rest."""
-    recorded = _gradient.record(
-        "vjp", fn, inputs, range(len(inputs)), weights, check.boolean("vjp", "has_aux", has_aux)
-    )
+    check.boolean("vjp", "has_aux", has_aux)
+    with kept_differentiable():
+        recorded = _gradient.record("vjp", fn, inputs, range(len(inputs)), weights, has_aux)
 
     def pull_back(*sens: Any) -> Any:
         gradients, learned = _gradient.go_back("vjp", recorded, weights, [sens], keep=True)

@@ -31,7 +31,8 @@ def _parts(result: Any, has_aux: bool) -> tuple[Any, tuple[Any, ...]]:
 
 def _linearized(op: str, fn: Callable[..., Any], inputs: _Tensors, has_aux: bool) -> tuple[Any, ...]:
     primals = _listed(op, "inputs", inputs)
-    recorded = _gradient.record(op, fn, primals, range(len(primals)), None, has_aux)
+    with forward.kept_differentiable():
+        recorded = _gradient.record(op, fn, primals, range(len(primals)), None, has_aux)
     linear = forward.push_forward(recorded)
     result, aux = _parts(recorded.result, has_aux)
 
@@ -57,7 +58,8 @@ def _jacobian(op: str, fn: Callable[..., Any], grad_position: int | Sequence[int
     check.boolean(op, "has_aux", has_aux)
 
     def jacobian(*args: Any, **kwargs: Any) -> Any:
-        recorded = _gradient.record(op, partial(fn, **kwargs), args, positions, None, has_aux)
+        with forward.kept_differentiable():
+            recorded = _gradient.record(op, partial(fn, **kwargs), args, positions, None, has_aux)
         try:
             inputs = _listed(op, "the inputs at grad_position", [args[position] for position in positions])
             rows = forward.jacobians(recorded, inputs, forward=op == "jacfwd")
