@@ -57,10 +57,14 @@ class Draw:
         return spaced.transpose(np.argsort(order))
 
 
-def agree(function, arrays, specialized, tolerance=None):
+def request_for(function, arrays):
     layouts = [Layout.of_array(array) for array in arrays]
     graph, _ = to_graph(function, [layout.spec for layout in layouts])
-    request = Request(simplify(graph), tuple(layout.strides for layout in layouts))
+    return Request(simplify(graph), tuple(layout.strides for layout in layouts))
+
+
+def agree(function, arrays, specialized, tolerance=None):
+    request = request_for(function, arrays)
     assert_close(Program(request, specialized)(*arrays), Interpreter(request)(*arrays), tolerance)
 
 
@@ -227,3 +231,19 @@ def test_pooling(seed, specialized):
 def test_random_numbers(seed, specialized):
     key = np.array(12345, np.uint64)
     agree(lambda key: (draws.uniform(key, (7, 45)), draws.integers(key, (50,), -3, 9)), [key], specialized, 0)
+
+
+@seeds(10)
+def test_winograd_convolution(seed, specialized):
+    draw = Draw(seed)
+    rank, (channels, filters) = draw.pick([2, 2, 3]), [draw.pick([16, 21, 40, 64, 100, 150]) for _ in range(2)]
+    extents = (3,) * (rank - 2) + draw.between(4, 23, 2)
+    batch = 1 + (1 << 24) // (channels * filters * 3**rank * int(np.prod(extents)))
+    windows = geometry.sliding("conv", rank, 3, 1, "same")
+    x = np.moveaxis(draw.random.standard_normal((batch, *extents, channels), np.float32), -1, 1)
+    arrays = [x, draw.array((filters, channels, *(3,) * rank)), draw.array((filters,))]
+    layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows), 3)
+    # Double precision takes the direct route.
+    expected = trees.leaves(layer(*[Tensor(array.astype(np.float64)) for array in arrays]), Tensor)
+    for actual, exact in zip(Program(request_for(layer, arrays), specialized)(*arrays), expected, strict=True):
+        assert np.abs(actual - exact.asnumpy()).max() < 1e-5 * np.abs(exact.asnumpy()).max()

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from sporeling.backends.cpu import target
+from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
-from sporeling.backends.llvm.emitter import Emitter
+from sporeling.backends.llvm.emitter import Emitter, State
+from sporeling.backends.llvm.frames import Frame
 from sporeling.base import dtypes
-from sporeling.ir.loops import Buffer, Kernel
+from sporeling.ir.loops import Buffer, Kernel, Var
 
-SCRATCH_BYTES = 4 << 20
+SCRATCH_BYTES = 8 << 20
 SLOT_SHIFT = 44
 """A buffer's parameter holds its array's slot in `bases` from this bit up, and a byte offset below it."""
 
@@ -76,6 +78,19 @@ class CpuEmitter(Emitter):
         step = self.builder.parameter(size)
         start = self.next_digit(-(-extent // size)) * step
         return start, (start + step).at_most(self.builder.parameter(extent))
+
+    def finish_row(self, kernel: Kernel, column: Var, start: Reg, stop: Reg, frame: Frame, sums: Reg) -> None:
+        """Carry out the kernel's stores along one row, given its product as `sums[column]`."""
+
+        def body(lanes: Frame, _: State) -> State:
+            assert kernel.product is not None
+            scalar = arithmetic.memory_type(kernel.product.dtype)
+            cell = sums.offset(self.total(self.position(column, lanes)), scalar)
+            lanes.values[kernel.product] = self.builder.load(cell, scalar, lanes.lanes)
+            self.write(kernel.stores, lanes)
+            return []
+
+        self.sweep(column, start, stop, frame, body)
 
     def launch(self, chunks: int) -> Launch:
         return Launch(self.builder.text(), self.builder.parameters, chunks)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sporeling.backends.cpu import nest, tiles
+from sporeling.backends.cpu import blocks, nest, packing, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter, Launch
+from sporeling.backends.cpu.roles import Roles, roles_of, step
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Reg
-from sporeling.backends.llvm.emitter import State
-from sporeling.backends.llvm.frames import Frame
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
-from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
+from sporeling.compiler.nests import in_two_passes, merge_loops
 from sporeling.ir import loops
 from sporeling.ir.loops import Expr, Kernel, Var
 
@@ -23,35 +22,6 @@ _GRAIN = 1 << 19
 """Products that make a chunk worth handing to another thread."""
 
 
-@dataclass(frozen=True)
-class Roles:
-    """A kernel's loops and operands, seen as a batch of matrix products."""
-
-    left: Expr
-    right: Expr
-    batch: tuple[Var, ...]
-    rows: tuple[Var, ...]
-    column: Var
-    depth: tuple[Var, ...]
-
-    @property
-    def sizes(self) -> tuple[int, int, int]:
-        return loops.volume(self.rows), self.column.extent, loops.volume(self.depth)
-
-
-def _roles(kernel: Kernel) -> Roles | None:
-    if kernel.product is None or not kernel.loops:
-        return None
-    left, right = kernel.product.args[0].args
-    *outer, column = kernel.loops
-    if column in left.variables:
-        left, right = right, left
-    rows = tuple([variable for variable in outer if variable not in right.variables])
-    if column in left.variables or column not in right.variables or left.op != "load" or right.op != "load" or not rows:
-        return None
-    return Roles(left, right, tuple([v for v in outer if v not in rows]), rows, column, kernel.product.attr.over)
-
-
 def _balanced(extent: int, most: int, multiple: int = 1) -> int:
     """Return the size that cuts `extent` into the fewest blocks of about `most`, all nearly equal."""
     return round_up(ceil_div(extent, ceil_div(extent, most)), multiple)
@@ -59,8 +29,12 @@ def _balanced(extent: int, most: int, multiple: int = 1) -> int:
 
 def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     """Generate the code for a kernel that may hold a product."""
+    roles = roles_of(kernel)
+    pattern = roles and winograd_plan.recognise(roles)
+    if pattern and (plan := winograd_plan.plan_for(pattern)):
+        return winograd.launches(kernel, pattern, plan, specialized)
     kernel = merge_loops(kernel)
-    roles = _roles(kernel)
+    roles = roles_of(kernel)
     if roles is None or kernel.product is None:
         return nest.launches(replace(kernel, product=None), specialized)
     rows, columns, depth = roles.sizes
@@ -86,9 +60,11 @@ class _Blocks:
     depth: int
 
 
-def _blocks(tile: tiles.Tile, itemsize: int, batch: int, rows: int, columns: int, depth: int) -> _Blocks:
+def _blocks(
+    tile: tiles.Tile, itemsize: int, batch: int, rows: int, columns: int, depth: int, least_width: int
+) -> _Blocks:
     room = _PANEL_BYTES // itemsize
-    width = _balanced(columns, min(max(room // depth, 64), 512), tile.columns)
+    width = _balanced(columns, min(max(room // depth, least_width), 512), tile.columns)
     wanted = max(1, min(8 * settings.threads, batch * rows * columns * depth // _GRAIN))
     # Each block of rows packs the right operand again, so they are long while there are other ways to share the work.
     while batch * ceil_div(columns, width) * max(rows // 192, 1) < min(wanted, 2 * settings.threads) and width > 32:
@@ -96,13 +72,13 @@ def _blocks(tile: tiles.Tile, itemsize: int, batch: int, rows: int, columns: int
         if narrower == width:
             break
         width = narrower
-    deep = _balanced(depth, min(room * 5 // 4 // width, tiles.MOST_DEPTH), 8)
+    deep = _balanced(depth, min(room * 5 // 4 // width, blocks.MOST_DEPTH), 8)
     others = batch * ceil_div(columns, width)
     count = max(
         min(ceil_div(wanted, others), rows // 192), min(ceil_div(min(wanted, settings.threads), others), rows // 24), 1
     )
     if deep < depth:
-        count = max(count, ceil_div(rows, min(room // width, tiles.MOST_ROWS - tile.rows)))
+        count = max(count, ceil_div(rows, min(room // width, blocks.MOST_ROWS - tile.rows)))
     if count > 1 and count * others % settings.threads:
         count = round_up(count, settings.threads)
     height = round_up(ceil_div(rows, count), tile.rows)
@@ -113,15 +89,17 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     assert kernel.product is not None
     rows, columns, depth = roles.sizes
     dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
-    tile = tiles.choose_tile(arithmetic.memory_type(dtype), columns)
+    tile = tiles.choose_tile(arithmetic.memory_type(dtype), rows, columns)
     share_depth = ceil_div(depth, share.extent if share else 1)
-    blocks = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth)
+    is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
+    packs_left = is_far and columns >= 4 * tile.columns
+    cut = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth, 192 if packs_left else 64)
     emitter = CpuEmitter(kernel, specialized)
     emitter.width = min(emitter.width, tile.lanes)
     builder, frame = emitter.builder, emitter.root
 
-    first_column, last_column = emitter.next_block(columns, blocks.columns)
-    first_row, last_row = emitter.next_block(rows, blocks.rows)
+    first_column, last_column = emitter.next_block(columns, cut.columns)
+    first_row, last_row = emitter.next_block(rows, cut.rows)
     start = builder.const(0)
     for variable in reversed(batch):
         digit = emitter.next_digit(variable.extent)
@@ -136,15 +114,16 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     operands = [emitter.locate(load.attr, load.args[0], corner)[0] for load in (roles.left, roles.right)]
 
     def walk(variables: Sequence[Var], load: Expr) -> Reg:
-        return builder.table(tiles.walk([(v.extent, int(step_of(load.args[0], v))) for v in variables]))
+        return builder.table(packing.walk([(v.extent, step(load, v)) for v in variables]))
 
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
-    column_step = int(step_of(roles.right.args[0], roles.column))
-    multiply = builder.parameter(tiles.multiply(tile, column_step == 1), scalar="ptr")
+    column_step = step(roles.right, roles.column)
+    multiply = builder.parameter(blocks.multiply(tile, packs_left), scalar="ptr")
+    pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
         builder.arguments["scratch"],
         last_column - first_column,
-        builder.parameter(blocks.pass_rows),
+        builder.parameter(cut.pass_rows),
     )
     pitch = (width + tile.columns - 1) // tile.columns * tile.columns
 
@@ -153,24 +132,16 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
         extent = [top.index, bottom - top.index, width, builder.parameter(column_step)]
         is_packed = (top.index > first_row).convert("zext", "i64")
         builder.call(
-            multiply, *operands, *walks, scratch, *extent, start, stop, builder.parameter(blocks.depth), is_packed
+            multiply, *operands, *walks, pack, scratch, *extent, start, stop, builder.parameter(cut.depth), is_packed
         )
         *outer, inner = roles.rows
         length = emitter.size(inner.extent)
-        with tiles.runs(builder, top.index, bottom, length) as (run, first, last):
+        with packing.runs(builder, top.index, bottom, length) as (run, first, last):
             rest = run
             for variable in reversed(outer):
                 radix = emitter.size(variable.extent)
                 frame, rest = frame.bind(variable, rest % radix), rest // radix
             with builder.loop(first, last) as row:
                 line = scratch.offset((run * length - top.index + row.index) * pitch - first_column, tile.scalar)
-
-                def finish(lanes: Frame, _: State) -> State:
-                    assert kernel.product is not None
-                    cell = line.offset(emitter.total(emitter.position(roles.column, lanes)), tile.scalar)
-                    lanes.values[kernel.product] = builder.load(cell, tile.scalar, lanes.lanes)
-                    emitter.write(kernel.stores, lanes)
-                    return []
-
-                emitter.sweep(roles.column, first_column, last_column, frame.bind(inner, row.index), finish)
-    return emitter.launch(loops.volume(batch) * ceil_div(rows, blocks.rows) * ceil_div(columns, blocks.columns))
+                emitter.finish_row(kernel, roles.column, first_column, last_column, frame.bind(inner, row.index), line)
+    return emitter.launch(loops.volume(batch) * ceil_div(rows, cut.rows) * ceil_div(columns, cut.columns))

@@ -317,6 +317,11 @@ class Builder:
             self.pure(scalar, lanes, text, pointer, mask or pointer) if invariant else self.effect(text, scalar, lanes)
         )
 
+    def prefetch(self, pointer: Reg) -> None:
+        """Ask for a cache line. The address need not be valid."""
+        hints = [self.const(hint, "i32") for hint in (0, 3, 1)]  # For reading, into all levels, of data.
+        self.effect(self.declare("llvm.prefetch.p0", "void", pointer, *hints))
+
     def store(self, pointer: Reg, value: Reg, mask: Reg | None = None) -> None:
         align = self.const(1, "i32")
         if pointer.lanes > 1:
