@@ -239,10 +239,10 @@ def test_winograd_convolution(seed, specialized):
     rank, (channels, filters) = draw.pick([2, 2, 3]), [draw.pick([16, 21, 40, 64, 100, 150]) for _ in range(2)]
     extents = (3,) * (rank - 2) + draw.between(4, 23, 2)
     batch = 1 + (1 << 24) // (channels * filters * 3**rank * int(np.prod(extents)))
-    windows = geometry.sliding("conv", rank, 3, 1, "same")
-    x = np.moveaxis(draw.random.standard_normal((batch, *extents, channels), np.float32), -1, 1)
-    arrays = [x, draw.array((filters, channels, *(3,) * rank)), draw.array((filters,))]
-    layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows), 3)
+    windows, groups = geometry.sliding("conv", rank, 3, 1, "same"), 1 + seed % 3 // 2
+    x = np.moveaxis(draw.random.standard_normal((batch, *extents, channels * groups), np.float32), -1, 1)
+    arrays = [x, draw.array((filters * groups, channels, *(3,) * rank)), draw.array((filters * groups,))]
+    layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows, groups), 3)
     # Double precision takes the direct route.
     expected = trees.leaves(layer(*[Tensor(array.astype(np.float64)) for array in arrays]), Tensor)
     for actual, exact in zip(Program(request_for(layer, arrays), specialized)(*arrays), expected, strict=True):

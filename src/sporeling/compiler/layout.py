@@ -9,7 +9,7 @@ from sporeling.base import shapes
 from sporeling.base.shapes import Order, Strides
 from sporeling.ir.graph import Graph, Piecewise, Value
 from sporeling.prims.pointwise import Copy
-from sporeling.prims.views import Expand, Permute, Reshape, Slice, View
+from sporeling.prims.views import Embed, Expand, Permute, Reshape, Slice, View
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Layouts:
             self._placed[value] = strides, 0
             is_broadcast = any(extent > 1 and not step for extent, step in zip(value.shape, strides))
             self._orders[value] = None if is_broadcast else shapes.order_of(strides)
+        self._copies: dict[tuple[Value, Order], Value] = {}
         self._taken = set(graph.inputs)
         outputs = [
             self._destined(value, graph.inputs[request.written[position]])
@@ -76,6 +77,9 @@ class Layouts:
             (source,) = operands
             if prim.strides(source.shape, self.strides(source)) is None:
                 operands = [self._copy(source, shapes.row_major(len(source.shape)))]
+        else:
+            specs = [operand.spec for operand in operands]
+            operands = [self._arranged(x, prim.operand_order(at, *specs)) for at, x in enumerate(operands)]
         value = Value(prim, tuple(operands), node.spec)
         self._orders[value] = prim.order(node.spec, [(x.spec, self._orders[x]) for x in operands])
         if isinstance(prim, View):
@@ -85,6 +89,20 @@ class Layouts:
         else:
             self._placed[value] = shapes.dense_strides(value.shape, self._orders[value]), 0
         return value
+
+    def _arranged(self, value: Value, order: Order | None) -> Value:
+        """Return `value`, or a copy of it in `order` if its innermost axis is another."""
+        if order is None or self.strides(value)[order[-1]] == 1:
+            return value
+        if (value, order) not in self._copies:
+            # Transposing is fast only between plain arrays, so padding comes after it.
+            if isinstance(value.prim, Embed):
+                self._copies[value, order] = self._place(
+                    value, [self._arranged(value.operands[0], order), value.operands[1]]
+                )
+            else:
+                self._copies[value, order] = self._copy(value, order)
+        return self._copies[value, order]
 
     def _copy(self, value: Value, order: Order | None = None) -> Value:
         return self._place(Copy(order)(value), [value])

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 
 from sporeling.base.shapes import ceil_div
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Reduction, Rewriter, Store, Var
+
+_MOST_JAMMED = 9
 
 
 def loads_in(roots: Iterable[Expr]) -> list[Expr]:
@@ -110,3 +113,19 @@ def split_reductions(kernel: Kernel, length: int) -> tuple[Kernel, Kernel] | Non
         return Expr("reduce", expr.dtype, (rewrite(expr.args[0]), remaining), attribute)
 
     return in_two_passes(kernel, reductions, (*over[:level], block), partial)
+
+
+def jam(kernel: Kernel, across: Var | None) -> Kernel:
+    """Unroll short loops round a long sum that shares a load between their turns, such as those over a filter's taps."""
+    reductions = outer_reductions(kernel)
+    if len(reductions) != 1 or len(kernel.stores) != 1 or loops.volume(reductions[0].attr.over) < 32:
+        return kernel
+    loads, chosen = loads_in(reductions[0].args), list[Var]()
+    for variable in reversed(kernel.loops):
+        is_shared = variable in reductions[0].variables and any(variable not in load.variables for load in loads)
+        if is_shared and variable is not across and loops.volume([*chosen, variable]) <= _MOST_JAMMED:
+            chosen.append(variable)
+    stores: list[Store] = []
+    for turn in product(*[range(variable.extent) for variable in chosen]):
+        stores += kernel.rewritten(Rewriter({v: loops.linear([], at) for v, at in zip(chosen, turn)}), ()).stores
+    return replace(kernel, loops=tuple([v for v in kernel.loops if v not in chosen]), stores=tuple(stores))

@@ -102,6 +102,10 @@ class Prim:
         ranked = [(spec.size, order) for spec, order in operands if order is not None and len(order) == rank]
         return max(ranked, key=lambda item: item[0])[1] if ranked else row_major(rank)
 
+    def operand_order(self, position: int, *operands: Spec) -> Order | None:
+        """Return the layout that an operand is worth copying to first, if any."""
+        return None
+
     def is_native(self, *operands: Spec) -> bool:
         """Whether a kernel can be generated for these operands."""
         return False

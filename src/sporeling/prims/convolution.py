@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import gcd, prod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Convolving(Bilinear):
 
     windows: tuple[Sliding, ...]
     groups: int
+    activations: ClassVar[tuple[int, ...]] = (0,)
+    """The operands that are images or features."""
 
     @property
     def taps(self) -> Shape:
@@ -46,7 +48,13 @@ class Convolving(Bilinear):
         return tuple([axis.count for axis in self.windows])
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
-        return shapes.channels_last(len(out.shape))
+        specs = [spec for spec, _ in operands]
+        is_free = self.groups > 1 and not self.is_product(*specs) and specs[0].shape[1] == out.shape[1]
+        return (is_free and operands[0][1]) or shapes.channels_last(len(out.shape))
+
+    def operand_order(self, position: int, *operands: Spec) -> Order | None:
+        is_wide = position in self.activations and operands[position].shape[1] >= 16 and self.is_product(*operands)
+        return shapes.channels_last(len(operands[0].shape)) if is_wide else None
 
     def work(self, out: Spec, *operands: Spec) -> int:
         return max(out.size, *[operand.size for operand in operands]) * prod(self.taps)
@@ -115,6 +123,8 @@ class Conv(Convolving):
 @dataclass(frozen=True, slots=True)
 class ConvWeight(Convolving):
     """A weight from an image and features."""
+
+    activations = (0, 1)
 
     def infer(self, image: Spec, features: Spec) -> Spec:
         return Spec((features.shape[1], image.shape[1] // self.groups, *self.taps), image.dtype)

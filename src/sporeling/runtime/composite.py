@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from sporeling.backends.host.interpreter import QUIET
 from sporeling.base import check, dtypes, promotion, trees
 from sporeling.base.bounded import remember
 from sporeling.base.dtypes import DType
@@ -19,7 +20,7 @@ from sporeling.prims.pointwise import Cast
 from sporeling.runtime.core import C, Layout, TensorCore, make
 from sporeling.runtime.dispatch import apply
 from sporeling.runtime.exchange import from_array
-from sporeling.runtime.function import Compiled, Function
+from sporeling.runtime.function import Function
 from sporeling.runtime.literals import to_array
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import on_values, to_graph
@@ -50,8 +51,12 @@ def _cached_scalar(value: complex, dtype: DType, sign: str) -> tuple[Array, Layo
     return dtypes.scalar_array(value, dtype), Layout.of(Spec((), dtype))
 
 
+def _constant(value: complex, dtype: DType) -> tuple[Array, Layout]:
+    return _cached_scalar(value, dtype, "" if value else repr(value))
+
+
 def _scalar(value: complex, dtype: DType) -> Any:
-    array, layout = _cached_scalar(value, dtype, "" if value else repr(value))
+    array, layout = _constant(value, dtype)
     return make(array, layout) if state.trace is None else from_array(array)
 
 
@@ -64,7 +69,6 @@ class _Variant:
     """The result with graph values in place of tensors, or None if it is one tensor."""
     scalars: DType | None
     """The dtype in which Python scalars among the promoted arguments are passed."""
-    compiled: Compiled | None = None
 
 
 class _Operator:
@@ -81,6 +85,7 @@ class _Operator:
         names = body.__code__.co_varnames[: body.__code__.co_argcount]
         self.promoted: set[int | str] = {*promote, *[names.index(name) for name in promote if name in names]}
         self.variants: dict[Hashable, _Variant] = {}
+        self.shortcuts: dict[Any, tuple[Callable[..., Array], Layout, DType | None]] = {}
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         tensors: list[Any] = []
@@ -112,8 +117,11 @@ class _Operator:
             tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
         if variant.result is None:
-            if state.is_plain and not kwargs and len(tensors) == len(args) and variant.compiled is None:
-                variant.compiled = variant.function.compiled(tensors)
+            if state.is_plain and not kwargs and len(tensors) == len(args) < 3 and tuple not in map(type, key):
+                run, (layout,) = variant.function.compiled(tensors)
+                single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])
+                shortcut = single, layout, variant.scalars if has_scalars else None
+                remember(self.shortcuts, (len(args), key[0], key[-1]), shortcut, _SIGNATURES_KEPT)
             return outputs[0]
         remaining = iter(outputs)
         return trees.map_leaves(lambda _: next(remaining), variant.result, Value)
@@ -194,18 +202,30 @@ def composite(
 
     def decorate(body: F) -> F:
         operator = _Operator(body, accepts, promote, inexact, widen)
-        variants, general = operator.variants, operator.call
+        shortcuts, general, quiet, new = operator.shortcuts, operator.call, QUIET.copy, object.__new__
 
         @functools.wraps(body)
         def call(*args: Any, **kwargs: Any) -> Any:
-            if state.is_plain and not kwargs:
-                try:
-                    compiled = variants[tuple([argument._layout for argument in args])].compiled
-                except (AttributeError, KeyError):
-                    compiled = None
-                if compiled is not None:
-                    return make(compiled.run(*[argument._data for argument in args])[0], compiled.layouts[0])
-            return general(args, kwargs)
+            # Calls with one or two operands are most of a small program's time, so their path is written out.
+            if kwargs or not 0 < len(args) < 3 or not state.is_plain:
+                return general(args, kwargs)
+            first, last = args[0], args[-1]
+            shortcut = shortcuts.get(
+                (len(args), getattr(first, "_layout", type(first)), getattr(last, "_layout", type(last)))
+            )
+            if shortcut is None:
+                return general(args, kwargs)
+            run, layout, scalars = shortcut
+            result = new(TensorCore._result_class)
+            if scalars is not None:
+                arrays = [x._data if isinstance(x, TensorCore) else _constant(x, scalars)[0] for x in args]
+                result._data = quiet().run(run, *arrays)
+            else:
+                result._data = (
+                    quiet().run(run, first._data, last._data) if len(args) == 2 else quiet().run(run, first._data)
+                )
+            result._layout = layout
+            return result
 
         return call  # type: ignore[return-value]
 

@@ -13,6 +13,9 @@ from sporeling.runtime import dispatch, tape
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.state import no_grad, state, switched
 
+observers: list[Callable[[Sequence[TensorCore]], None]] = []
+"""Are shown the gradients of each differentiation, as an overflow flag in hardware would see them."""
+
 
 class Differentiation:
     """One recorded call of a function, and the means to go back through it.
@@ -74,6 +77,8 @@ class Differentiation:
             if not keep:
                 self.finish()
         owned = _owned(found, [*self._weights, *self._watched], seeds)
+        for observe in observers:
+            observe(owned)
         by_weight, remaining = dict(zip(map(id, self._weights), owned)), iter(owned[len(self._weights) :])
         nested = {at: trees.map_leaves(lambda _: next(remaining), x, TensorCore) for at, x in self._arguments.items()}
         return [nested[position] for position in self._positions], [by_weight[key] for key in self._weight_order]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from sporeling.backends.cpu import target
-from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.backends.llvm.emitter import Emitter, State
 from sporeling.backends.llvm.frames import Frame
@@ -55,6 +54,7 @@ class CpuEmitter(Emitter):
         super().__init__(
             new_builder(), kernel, specialized, target.current().vector_bytes // (8 if is_wide else 4), unroll
         )
+        self.builder.has_masks = target.current().has("avx512f")
         self._chunk = self.builder.arguments["chunk"]
 
     def pointer(self, buffer: Buffer) -> Reg:
@@ -81,12 +81,10 @@ class CpuEmitter(Emitter):
 
     def finish_row(self, kernel: Kernel, column: Var, start: Reg, stop: Reg, frame: Frame, sums: Reg) -> None:
         """Carry out the kernel's stores along one row, given its product as `sums[column]`."""
+        assert kernel.product is not None
+        self.ready[kernel.product] = sums, column
 
         def body(lanes: Frame, _: State) -> State:
-            assert kernel.product is not None
-            scalar = arithmetic.memory_type(kernel.product.dtype)
-            cell = sums.offset(self.total(self.position(column, lanes)), scalar)
-            lanes.values[kernel.product] = self.builder.load(cell, scalar, lanes.lanes)
             self.write(kernel.stores, lanes)
             return []
 

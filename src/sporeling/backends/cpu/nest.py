@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import prod
 
+from sporeling.backends.cpu import packing
 from sporeling.backends.cpu.launch import CpuEmitter, Launch
-from sporeling.backends.llvm import elementary
+from sporeling.backends.llvm import arithmetic, elementary
+from sporeling.backends.llvm.builder import Reg
 from sporeling.backends.llvm.emitter import State, is_unrolled
 from sporeling.backends.llvm.frames import NEAR, Frame
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
-from sporeling.compiler.nests import loads_in, merge_loops, split_reductions, step_of
+from sporeling.compiler.nests import jam, loads_in, merge_loops, split_reductions, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Expr, Kernel, Var
 
@@ -21,16 +24,19 @@ _LONGEST_ROW, _LONGEST_COLUMN = 1 << 14, 128
 """How many elements one running total takes, along vectors and across them."""
 _VECTOR_BLOCK = 64
 """The vector loop is cut only at multiples of this, which is also the most lanes that it takes at once."""
+_TILE_ROWS, _TILE_ELEMENTS, _STAGE_BYTES = 64, 8192, 1 << 18
+"""The size of a transposed tile, and the scratch memory for each tile or kept row."""
+_MOST_STAGED = 8
 
 
-def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
+def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
     """Generate the code for `kernel`."""
     kernel = merge_loops(kernel)
     across = _vector_loop(kernel)
-    passes = split_reductions(kernel, _LONGEST_ROW if across is None else _LONGEST_COLUMN)
+    passes = None if is_split else split_reductions(kernel, _LONGEST_ROW if across is None else _LONGEST_COLUMN)
     if passes:
-        return [launch for part in passes for launch in launches(part, specialized)]
-    return [_emit(kernel, across, specialized)]
+        return [*launches(passes[0], specialized, True), *launches(passes[1], specialized)]
+    return [_Nest(jam(kernel, across), across, specialized).launch()]
 
 
 def _far_loads(expr: Expr, variable: Var) -> int:
@@ -54,54 +60,153 @@ def _weight(expressions: list[Expr]) -> int:
     return sum(16 if expr.op in elementary.FUNCTIONS else expr.dtype is not loops.INDEX for expr in expressions)
 
 
-def _unroll(kernel: Kernel, expressions: list[Expr]) -> int:
+def _unroll(totals: list[Expr], weight: int) -> int:
     """Choose how many vectors a loop takes at once. Running totals need several, to hide the latency of adding."""
-    totals = [expr for expr in expressions if expr.op == "reduce" and not is_unrolled(expr)]
-    if not totals:
-        return 1
-    registers = sum(
-        max(1, arg.dtype.itemsize // 4) for expr in totals for arg in expr.args if arg.dtype is not loops.INDEX
-    )
-    return 4 if registers <= 2 and _weight(expressions) < 32 else 2
+    registers = sum(max(1, arg.dtype.itemsize // 4) for e in totals for arg in e.args if arg.dtype is not loops.INDEX)
+    return 1 if not 0 < registers <= 5 else 4 if registers <= 2 and weight < 24 else 2
 
 
-def _blocks(kernel: Kernel, expressions: list[Expr], across: Var | None) -> list[int]:
-    """Choose each loop's block size, cutting outer loops first."""
-    depth = max(
-        [loops.volume(set(e.attr.over) - set(kernel.loops)) for e in expressions if e.op == "reduce"], default=1
-    )
-    wanted = min(
-        loops.volume(kernel.loops) * depth * _weight(expressions) // _GRAIN, _CHUNKS_PER_THREAD * settings.threads
-    )
-    sizes = []
-    for variable in kernel.loops:
-        is_free = variable not in kernel.serial and all(variable in store.address.variables for store in kernel.stores)
-        is_row = any(expr.op == "reduce" and variable in expr.attr.over for expr in expressions)
-        size = ceil_div(variable.extent, max(wanted, 1) if is_free and not is_row else 1)
-        sizes.append(round_up(size, _VECTOR_BLOCK) if variable is across else size)
-        wanted //= ceil_div(variable.extent, sizes[-1])
-    return sizes
+def _is_plain(address: Expr, variables: tuple[Var, ...]) -> bool:
+    return all(atom in variables for atom in loops.terms_of(address)[0])
 
 
-def _emit(kernel: Kernel, across: Var | None, specialized: bool) -> Launch:
-    expressions = kernel.expressions()
-    emitter = CpuEmitter(kernel, specialized, _unroll(kernel, expressions))
-    sizes = _blocks(kernel, expressions, across)
-    ranges = [emitter.next_block(variable.extent, size) for variable, size in zip(kernel.loops[::-1], sizes[::-1])][
-        ::-1
-    ]
+class _Nest:
+    """Writes the loops of one kernel."""
 
-    def level_of(variables: frozenset[Var]) -> int:
-        return max([level + 1 for level, variable in enumerate(kernel.loops) if variable in variables], default=0)
+    def __init__(self, kernel: Kernel, across: Var | None, specialized: bool) -> None:
+        self.expressions, self.across = kernel.expressions(), across
+        self.reductions = [expr for expr in self.expressions if expr.op == "reduce"]
+        self.loads = [expr for expr in self.expressions if expr.op == "load"]
+        totals = [expr for expr in self.reductions if not is_unrolled(expr)]
+        self.kernel, self.crossed = self._crossing(kernel)
+        self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, _weight(self.expressions)))
+        self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
+        self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
+        if across is not None:
+            self._keep_rows(across, totals)
+            # Walking down columns defeats the processor's prefetcher, so each row asks for its next stretch.
+            columns = [load for total in totals if across in total.variables for load in loads_in(total.args)]
+            self.emitter.streamed = {load.attr for load in columns if across.extent > 2 * _VECTOR_BLOCK}
 
-    def nest(level: int, frame: Frame) -> State:
-        if level < len(kernel.loops) and kernel.loops[level] is across:
-            emitter.sweep(across, *ranges[level], frame, lambda inner, _: nest(level + 1, inner))
+    def _crossing(self, kernel: Kernel) -> tuple[Kernel, list[Expr]]:
+        """Find loads that run across the vector loop, and make the loop that they do follow the next one out."""
+        across = self.across
+        if across is None or across.extent < 8 or self.reductions or kernel.serial:
+            return kernel, []
+        far = [x for x in self.loads if _is_plain(x.args[0], kernel.loops) and abs(step_of(x.args[0], across)) > NEAR]
+        for variable in kernel.loops[:-1]:
+            crossed = [load for load in far if step_of(load.args[0], variable) == 1][:_MOST_STAGED]
+            if crossed and variable.extent >= 4:
+                outer = [other for other in kernel.loops[:-1] if other is not variable]
+                return replace(kernel, loops=(*outer, variable, across)), crossed
+        return kernel, []
+
+    def _keep_rows(self, across: Var, totals: list[Expr]) -> None:
+        """Have costly values that one pass over a row computes kept for the later passes."""
+        passes = [expr for expr in totals if expr.attr.over == (across,)]
+        costly = [
+            expr
+            for expr in loops.walk(arg for total in passes for arg in total.args)
+            if expr.op in elementary.FUNCTIONS
+        ]
+        self.emitter.kept = {
+            expr: (stage, across) for expr, stage in zip([x for x in costly if across in x.variables], self.stages)
+        }
+
+    def _blocks(self) -> list[int]:
+        """Choose each loop's block size, cutting outer loops first."""
+        kernel = self.kernel
+        depth = max([loops.volume(set(expr.attr.over) - set(kernel.loops)) for expr in self.reductions], default=1)
+        work = loops.volume(kernel.loops) * depth * _weight(self.expressions) * (2 if self.crossed else 1)
+        wanted, sizes = min(work // _GRAIN, _CHUNKS_PER_THREAD * settings.threads), []
+        for variable in kernel.loops:
+            is_free = variable not in kernel.serial and all(variable in s.address.variables for s in kernel.stores)
+            is_row = any(variable in expr.attr.over for expr in self.reductions)
+            size = ceil_div(variable.extent, max(wanted, 1) if is_free and not is_row else 1)
+            if variable is self.across and kernel.serial:  # Narrow strips of every row would be slow to read.
+                size = max(size, ceil_div(variable.extent, settings.threads))
+            is_tiled = variable is self.across or (self.crossed and variable is kernel.loops[-2])
+            sizes.append(round_up(size, _VECTOR_BLOCK) if is_tiled else size)
+            wanted //= ceil_div(variable.extent, sizes[-1])
+        return sizes
+
+    def launch(self) -> Launch:
+        pairs = list(zip(self.kernel.loops, self._blocks()))
+        self.ranges = {variable: self.emitter.next_block(variable.extent, size) for variable, size in reversed(pairs)}
+        self._open(0, self.emitter.root)
+        return self.emitter.launch(prod(ceil_div(variable.extent, size) for variable, size in pairs))
+
+    def _open(self, level: int, frame: Frame) -> State:
+        """Write the loops from `level` in, and then the stores that belong at that level."""
+        kernel = self.kernel
+        if self.crossed and level == len(kernel.loops) - 2:
+            self._transposing(kernel.loops[-2], kernel.loops[-1], frame)
+        elif level < len(kernel.loops) and kernel.loops[level] is self.across:
+            self._sweep(kernel.loops[level], *self.ranges[kernel.loops[level]], frame)
         elif level < len(kernel.loops):
-            with emitter.builder.loop(*ranges[level]) as loop:
-                nest(level + 1, frame.bind(kernel.loops[level], loop.index))
-        emitter.write([s for s in kernel.stores if level_of(s.address.variables | kernel.serial) == level], frame)
+            with self.builder.loop(*self.ranges[kernel.loops[level]]) as loop:
+                self._open(level + 1, frame.bind(kernel.loops[level], loop.index))
+
+        def level_of(variables: frozenset[Var]) -> int:
+            return max([at + 1 for at, variable in enumerate(kernel.loops) if variable in variables], default=0)
+
+        self.emitter.write([s for s in kernel.stores if level_of(s.address.variables | kernel.serial) == level], frame)
         return []
 
-    nest(0, emitter.root)
-    return emitter.launch(prod(ceil_div(variable.extent, size) for variable, size in zip(kernel.loops, sizes)))
+    def _sweep(self, across: Var, start: Reg, stop: Reg, frame: Frame) -> None:
+        """Write the vector loop. If loads overreach their lanes, rows far from their buffers' ends need no checks."""
+        emitter = self.emitter
+
+        def body(inner: Frame, _: State) -> State:
+            return self._open(len(self.kernel.loops), inner)
+
+        clear = emitter.clearance(self.loads, across, frame) if all(map(is_unrolled, self.reductions)) else None
+        if clear is not None:
+            emitter.sweep(across, start, clear[0].select(start, stop), frame, body, plan=[(emitter.width, True)])
+            stop = clear[0].select(stop, start)
+        with emitter.trusting(clear[1] if clear else ()):
+            if not self._may_overlap(across):
+                emitter.sweep(across, start, stop, frame, body)
+                return
+            # Masked stores are slow, so the last vector steps back over the one before instead.
+            with self.builder.loop(start, stop, emitter.width) as loop:
+                body(frame.bind(across, loop.index.at_most(stop - emitter.width), emitter.width), [])
+
+    def _may_overlap(self, across: Var) -> bool:
+        """Whether computing some elements twice is harmless, and vectors may start anywhere."""
+        written, emitter = {store.buffer for store in self.kernel.stores}, self.emitter
+        is_repeatable = not any(s.combine for s in self.kernel.stores) and written.isdisjoint(
+            x.attr for x in self.loads
+        )
+        is_aligned = any(expr.op == "quotient" and across in expr.variables for expr in self.expressions)
+        has_tail = across.extent > emitter.width and (across.extent % emitter.width or not emitter.specialized)
+        return bool(
+            has_tail
+            and is_repeatable
+            and emitter.unroll == 1
+            and not (is_aligned or self.crossed or self.kernel.serial)
+        )
+
+    def _transposing(self, row: Var, across: Var, frame: Frame) -> None:
+        """Write the last two loops in tiles, with the crossed loads transposed into scratch memory first."""
+        builder, emitter = self.builder, self.emitter
+        width = round_up(_TILE_ELEMENTS // min(round_up(row.extent, 8), _TILE_ROWS), _VECTOR_BLOCK)
+        columns, pitch = emitter.size(width), emitter.size(width + 8)
+        with builder.loop(*self.ranges[across], columns) as left, builder.loop(*self.ranges[row], _TILE_ROWS) as top:
+            bottom, right = (
+                (top.index + _TILE_ROWS).at_most(self.ranges[row][1]),
+                (left.index + columns).at_most(self.ranges[across][1]),
+            )
+            corner = frame.bind(row, top.index).bind(across, left.index)
+            for load, stage in zip(self.crossed, self.stages):
+                scalar = arithmetic.memory_type(load.dtype)
+                function = builder.parameter(
+                    packing.transpose(scalar, 4 if load.dtype.itemsize == 8 else 8), scalar="ptr"
+                )
+                source, step = emitter.locate(load.attr, load.args[0], corner)[0], int(step_of(load.args[0], across))
+                builder.call(function, source, stage, emitter.size(step), pitch, bottom - top.index, right - left.index)
+            with builder.loop(top.index, bottom) as line:
+                for load, stage in zip(self.crossed, self.stages):
+                    origin = (line.index - top.index) * pitch - left.index
+                    emitter.ready[load] = stage.offset(origin, arithmetic.memory_type(load.dtype)), across
+                self._sweep(across, left.index, right, frame.bind(row, line.index))

@@ -31,13 +31,13 @@ def launches(kernel: Kernel, pattern: Pattern, plan: Plan, specialized: bool) ->
     for side, (blocks, sharers) in enumerate(
         [(plan.row_blocks, plan.column_blocks), (plan.column_blocks, plan.row_blocks)]
     ):
-        length = blocks * plan.depth_blocks * plan.points * plan.gaps[side]
+        length = plan.groups * blocks * plan.depth_blocks * plan.points * plan.gaps[side]
         ready.append(Buffer(dtypes.float32, length - 1) if sharers > 1 else None)
         if ready[side] is not None:
             writer = _Writer(kernel, pattern, plan, specialized)
             depth, own = writer.emitter.next_digit(plan.depth_blocks), writer.emitter.next_digit(blocks)
             writer.transform_operand(side, own, depth, writer.stored_block(side, ready[side], own, depth))
-            before.append(writer.emitter.launch(blocks * plan.depth_blocks))
+            before.append(writer.emitter.launch(plan.groups * blocks * plan.depth_blocks))
     return [*before, _Writer(kernel, pattern, plan, specialized).multiply(ready, share), *after]
 
 
@@ -49,6 +49,11 @@ class _Writer:
         self.emitter = CpuEmitter(kernel, specialized)
         self.builder, self.size = self.emitter.builder, self.emitter.size
         self.maps, self.lanes = toom_cook.maps(plan.size), plan.tile.lanes
+        self.group = self.emitter.next_digit(plan.groups) if plan.groups > 1 else self.builder.const(0)
+        self.root = self.emitter.root
+        self.root = self._bound(
+            self._digits(self.group, {variable: variable.extent for variable in pattern.roles.batch})
+        )
         self.scratch = self.builder.arguments["scratch"]
         self.spare = self.scratch.offset(RESULT_BYTES + 2 * OPERAND_BYTES)
 
@@ -56,7 +61,7 @@ class _Writer:
         """Return where a transformed block of an operand is."""
         if buffer is None:
             return self.scratch.offset(RESULT_BYTES + side * OPERAND_BYTES)
-        number = own * self.size(self.plan.depth_blocks) + depth
+        number = (own * self.size(self.plan.depth_blocks) + depth) * self.size(self.plan.groups) + self.group
         return self.emitter.pointer(buffer).offset(number * self.size(self.plan.points * self.plan.gaps[side]), _FLOAT)
 
     def _block(self, number: Reg, length: int, extent: int) -> tuple[Reg, Reg]:
@@ -94,14 +99,16 @@ class _Writer:
             yield loop.index, corner | {cell: corner[cell] * plan.size for cell in pattern.cells}
 
     def _bound(self, values: Mapping[Var, Reg], frame: Frame | None = None) -> Frame:
-        frame = frame or self.emitter.root
+        frame = frame or self.root
         for variable, value in values.items():
             frame = frame.bind(variable, value)
         return frame
 
     def _address(self, load: Expr, values: Mapping[Var, Reg]) -> Reg:
         """Return where `load` reads when its other variables are 0."""
-        frame = self._bound(dict.fromkeys(load.variables, self.builder.const(0)) | dict(values))
+        frame = self._bound(
+            dict.fromkeys(load.variables - set(self.pattern.roles.batch), self.builder.const(0)) | dict(values)
+        )
         return self.emitter.locate(load.attr, load.args[0], frame)[0]
 
     def _mask(self, at: Reg, length: Reg, is_ragged: bool) -> Reg | None:
@@ -243,7 +250,7 @@ class _Writer:
         else:
             with self._patches(row) as (position, corner):
                 self._finish(self.maps.results, position * pitch, column, corner, self.pattern.cells)
-        return emitter.launch(plan.column_blocks * plan.row_blocks * plan.shares)
+        return emitter.launch(plan.groups * plan.column_blocks * plan.row_blocks * plan.shares)
 
     def _finish(
         self, matrix: toom_cook.Matrix, row: Reg, columns: Reg, corner: Mapping[Var, Reg], axes: tuple[Var, Var]

@@ -40,7 +40,7 @@ class Pattern:
 
 
 def recognise(roles: Roles) -> Pattern | None:
-    if roles.batch or roles.left.dtype is not dtypes.float32 or prod(roles.sizes) < _LEAST_WORK:
+    if roles.left.dtype is not dtypes.float32 or loops.volume(roles.batch) * prod(roles.sizes) < _LEAST_WORK:
         return None
     for is_gradient, (windows, filter_) in enumerate([(roles.rows, roles.depth), (roles.depth, roles.rows)]):
         steps = {variable: step(roles.left, variable) for variable in (*windows, *filter_)}
@@ -69,6 +69,7 @@ class Plan:
     """
 
     is_gradient: bool
+    groups: int
     size: int
     patches: int
     layers: int
@@ -131,17 +132,20 @@ class Plan:
         if max(left, right) > OPERAND_BYTES or result > RESULT_BYTES:
             return float("inf")
         rows, depth = (self.patch_block, self.channel_block)[:: -1 if self.is_gradient else 1]
-        steps, chunks = ceil_div(self.depth_blocks, self.shares), self.row_blocks * self.column_blocks * self.shares
+        steps, chunks = (
+            ceil_div(self.depth_blocks, self.shares),
+            self.groups * self.row_blocks * self.column_blocks * self.shares,
+        )
         products = points * round_up(rows, tile.rows) * self.column_block * (depth + 4) / (2 * tile.lanes)
         each, before, held = products, 0.0, result * (steps > 1)
         for size, blocks, sharers, effort in (
             (left, self.row_blocks, self.column_blocks, 2.6),
             (right, self.column_blocks, self.row_blocks, 2.0),
         ):
-            transforming, total = effort * size / (4 * tile.lanes), size * blocks * self.depth_blocks
+            transforming, total = effort * size / (4 * tile.lanes), size * self.groups * blocks * self.depth_blocks
             if sharers > 1:
                 traffic = size / (16 if total < _SHARED_CACHE_BYTES else 5)
-                before, each = before + (transforming + 2 * traffic) * blocks * self.depth_blocks, each + traffic / 2
+                before, each = before + (transforming + 2 * traffic) * total / size, each + traffic / 2
             else:
                 each, held = each + transforming, held + size
         spilled = (held - result * (steps > 1) + result) / 24 * (max(held, result) > _CACHE_BYTES)
@@ -155,7 +159,14 @@ def _sizes(extent: int, wanted: tuple[int, ...], multiple: int) -> set[int]:
 
 @lru_cache(maxsize=256)
 def _best(
-    is_gradient: bool, places: int, plane: tuple[int, int], layers: int, channels: int, columns: int, threads: int
+    is_gradient: bool,
+    groups: int,
+    places: int,
+    plane: tuple[int, int],
+    layers: int,
+    channels: int,
+    columns: int,
+    threads: int,
 ) -> Plan | None:
     def options(size: int) -> list[Plan]:
         patches = places * prod(ceil_div(extent, size) for extent in plane)
@@ -171,7 +182,20 @@ def _best(
             ):
                 shares = ceil_div(ceil_div(patches, patch), ceil_div(ceil_div(patches, patch), shares))
                 plans.append(
-                    Plan(is_gradient, size, patches, layers, channels, columns, patch, channel, column, shares, tile)
+                    Plan(
+                        is_gradient,
+                        groups,
+                        size,
+                        patches,
+                        layers,
+                        channels,
+                        columns,
+                        patch,
+                        channel,
+                        column,
+                        shares,
+                        tile,
+                    )
                 )
         return plans
 
@@ -182,6 +206,7 @@ def _best(
     )
     direct = (
         9
+        * groups
         * places
         * prod(plane)
         * layers
@@ -198,4 +223,6 @@ def plan_for(pattern: Pattern) -> Plan | None:
     """Return the cheapest plan, or None if a direct product is about as fast."""
     plane = pattern.cells[0].extent, pattern.cells[1].extent
     sizes = loops.volume(pattern.places), plane, loops.volume(pattern.layers), pattern.channel.extent
-    return _best(pattern.is_gradient, *sizes, pattern.roles.column.extent, settings.threads)
+    return _best(
+        pattern.is_gradient, loops.volume(pattern.roles.batch), *sizes, pattern.roles.column.extent, settings.threads
+    )

@@ -16,13 +16,13 @@ from sporeling.prims.pointwise import Pointwise
 T = TypeVar("T")
 
 # NumPy keeps its error state in a context variable. Entering a prepared context costs a tenth of `np.errstate`.
-_QUIET = contextvars.Context()
-_QUIET.run(np.seterr, all="ignore")
+QUIET = contextvars.Context()
+QUIET.run(np.seterr, all="ignore")
 
 
 def quietly(function: Callable[..., T], *arguments: Any) -> T:
     """Call `function` with no warnings of overflow or invalid operations, whose results IEEE 754 defines."""
-    return _QUIET.copy().run(function, *arguments)
+    return QUIET.copy().run(function, *arguments)
 
 
 class Interpreter:
@@ -51,8 +51,28 @@ class Interpreter:
         returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
         self.strides = [shapes.dense_strides(output.shape) for output in returned]
 
+        (node, *others), is_dense = (
+            graph.nodes or [None],
+            request.strides == tuple([shapes.dense_strides(x.shape) for x in graph.inputs]),
+        )
+        self.ufunc: np.ufunc | None = None
+        """What does the whole job, if the graph is one elementwise function of row-major inputs."""
+        if (
+            node
+            and not others
+            and is_dense
+            and node.shape
+            and (node.operands, (node,)) == (graph.inputs, graph.outputs)
+        ):
+            function, _, dtype = self._steps[0]
+            if (
+                isinstance(function, np.ufunc)
+                and function.resolve_dtypes((*[x.dtype.numpy for x in graph.inputs], None))[-1] == dtype
+            ):
+                self.ufunc = function
+
     def __call__(self, *inputs: Array) -> list[Array]:
-        return _QUIET.copy().run(self._run, inputs)
+        return QUIET.copy().run(self._run, inputs)
 
     def _run(self, inputs: tuple[Array, ...]) -> list[Array]:
         values = [*inputs, *self._constants]

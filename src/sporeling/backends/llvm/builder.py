@@ -30,13 +30,15 @@ def _literal(value: float, scalar: str) -> str:
 class Reg:
     """An SSA value. Operators treat integers as signed, and spread a scalar or a number over the other's lanes."""
 
-    __slots__ = ("builder", "depth", "known", "lanes", "name", "scalar", "type")
+    __slots__ = ("builder", "depth", "known", "lanes", "name", "origin", "scalar", "type")
 
     def __init__(self, builder: Builder, name: str, scalar: str, lanes: int, depth: int, known: Any = None) -> None:
         self.builder, self.name, self.scalar, self.lanes, self.depth = builder, name, scalar, lanes, depth
         self.type = vector_type(scalar, lanes)
         self.known = known
         """The number in every lane, if it is a constant."""
+        self.origin: tuple[str, Reg, Reg] | None = None
+        """For a condition, the logical instruction or splat that made it."""
 
     def __str__(self) -> str:
         return f"{self.type} {self.name}"
@@ -117,8 +119,28 @@ class Reg:
         a, b = self.builder.match(chosen, otherwise, lanes=self.lanes)
         if self.known is not None:
             return a if self.known else b
-        return self.builder.pure(
-            a.scalar, a.lanes, f"select {self.splat(a.lanes)}, {a}, {b}", self.splat(a.lanes), a, b
+        condition = self.splat(a.lanes)
+        is_direct = condition.origin is None and condition.depth >= max(a.depth, b.depth)
+        if a.lanes > 1 and a.scalar in ("float", "i32") and not (is_direct or self.builder.has_masks):
+            if b.known == 0 and b.name == b.like(0).name:
+                return (a.bits("i32") & condition.filled()).bits(a.scalar)
+            return self.builder.choose(condition.filled(), a, b)
+        return self.builder.pure(a.scalar, a.lanes, f"select {condition}, {a}, {b}", condition, a, b)
+
+    def filled(self) -> Reg:
+        """Return a condition as 32-bit lanes of all ones or all zeros.
+
+        Without mask registers, LLVM packs and unpacks a vector of bits at each use unless its logic is done on these.
+        """
+        if self.known is not None:
+            return self.builder.const(-self.known, "i32", self.lanes)
+        if self.origin is None:
+            return self.convert("sext", "i32")
+        instruction, a, b = self.origin
+        return (
+            a.filled().splat(self.lanes)
+            if instruction == "splat"
+            else self.builder.binary(instruction, a.filled(), b.filled())
         )
 
     def at_most(self, other: Operand) -> Reg:
@@ -138,10 +160,14 @@ class Reg:
         if self.known is not None:
             return self.builder.const(self.known, self.scalar, lanes)
         text = f"insertelement {vector_type(self.scalar, lanes)} poison, {self}, i64 0"
-        return self.builder.pure(self.scalar, lanes, text, self).shuffle([0] * lanes)
+        result = self.builder.pure(self.scalar, lanes, text, self).shuffle([0] * lanes)
+        result.origin = "splat", self, self
+        return result
 
     def shuffle(self, picks: Sequence[int], other: Reg | None = None) -> Reg:
         """Pick lanes from this vector followed by `other`."""
+        if other is None and list(picks) == list(range(self.lanes)):
+            return self
         other = other or self
         return self.builder.pure(
             self.scalar, len(picks), f"shufflevector {self}, {other}, {self.builder.vector(picks, 'i32')}", self, other
@@ -162,6 +188,8 @@ class Reg:
     def convert(self, instruction: str, scalar: str) -> Reg:
         if scalar == self.scalar:
             return self
+        if instruction == "trunc" and self.known is not None and abs(self.known) < 2**31 and scalar == "i32":
+            return self.builder.const(self.known, scalar, self.lanes)
         return self.builder.pure(scalar, self.lanes, f"{instruction} {self} to {vector_type(scalar, self.lanes)}", self)
 
     def bits(self, scalar: str) -> Reg:
@@ -208,6 +236,8 @@ class Builder:
         self._keyed: dict[Hashable, Reg] = {}
         self.arguments = {name: Reg(self, f"%{name}", scalar, 1, 0) for name, scalar in arguments.items()}
         self.parameters: list[Any] = []
+        self.has_masks = True
+        """Whether the processor keeps vector conditions in registers of their own."""
 
     @property
     def depth(self) -> int:
@@ -272,7 +302,17 @@ class Builder:
             return b
         if instruction == "mul" and 0 in (a.known, b.known):
             return a.like(0)
-        return self.pure(a.scalar, a.lanes, f"{instruction} {a}, {b.name}", a, b)
+        result = self.pure(a.scalar, a.lanes, f"{instruction} {a}, {b.name}", a, b)
+        if a.scalar == "i1" and a.lanes > 1:
+            result.origin = instruction, a, b
+        return result
+
+    def choose(self, filled: Reg, a: Reg, b: Reg) -> Reg:
+        """Select by a `filled` condition. The comparison stands beside the selection, where it costs nothing."""
+        depth = max(filled.depth, a.depth, b.depth)
+        here = Reg(self, "", "i1", 1, depth)
+        condition = self.pure("i1", filled.lanes, f"icmp slt {filled}, zeroinitializer", here)
+        return self.pure(a.scalar, a.lanes, f"select {condition}, {a}, {b}", here)
 
     def declare(self, name: str, result: str, *operands: Reg) -> str:
         """Declare an external function, and return the text of a call to it."""

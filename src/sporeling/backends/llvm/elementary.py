@@ -17,7 +17,7 @@ from sporeling.backends.llvm.builder import Reg
 
 _LN2_HIGH = 0.693359375  # Has so few bits that multiples of it are exact.
 _LN2_LOW = math.log(2) - _LN2_HIGH
-_ROUNDER = 1.5 * 2**23  # Adding this rounds to an integer, which lands in the low bits.
+_ROUNDER = 1.5 * 2**23 + 254  # Adding this rounds to an integer, which lands in the low bits with two exponent biases.
 
 
 @cache
@@ -51,28 +51,28 @@ def _log_erfc(x: float) -> float:
 
 
 def _split_exp(x: Reg) -> tuple[Reg, Reg]:
-    """Return an integer `n` and a fraction `f` with `exp(x) = 2**n * (1 + f)`."""
+    """Return `n` and `f` with `exp(x) = 2**n * (1 + f)`, the former as `n + 254` in the low bits of an integer."""
     fma = x.builder.fma
     shifted = fma(x, 1 / math.log(2), _ROUNDER)
     whole = shifted - _ROUNDER
     r = fma(whole, -_LN2_LOW, fma(whole, -_LN2_HIGH, x))
-    return shifted.bits("i32") - 0x4B400000, fma(r * r, _polynomial(r, _exp_remainder, -0.35, 0.35, 4), r)
+    return shifted.bits("i32"), fma(r * r, _polynomial(r, _exp_remainder, -0.35, 0.35, 4), r)
 
 
 def _power_of_two(n: Reg) -> Reg:
-    return ((n + 127) << 23).bits("float")
+    return ((n - 127) << 23).bits("float")
 
 
-def _scaled(x: Reg, n: Reg) -> Reg:
-    """Multiply by `2**n` in two steps, so that results near overflow and underflow come out right."""
-    return x * _power_of_two(n >> 1) * _power_of_two(n - (n >> 1))
+def _scaled(fraction: Reg, n: Reg, vanishes: Reg | None = None) -> Reg:
+    """Return `2**n * (1 + fraction)`, in two steps so that results near overflow and underflow come out right."""
+    first, second = ((n >> 1) << 23).bits("float"), ((n - (n >> 1)) << 23).bits("float")
+    return fraction.builder.fma(fraction, first, first) * (second if vanishes is None else vanishes.select(0.0, second))
 
 
 def exp(x: Reg) -> Reg:
+    n, fraction = _split_exp(x.at_least(-104.0).at_most(89.0))
     # Multiplying down to zero would cost some processors a slow path for subnormals, as in every masked softmax.
-    vanishes = x < -104.0
-    n, fraction = _split_exp(vanishes.select(0.0, x.at_most(89.0)))
-    return vanishes.select(0.0, _scaled(fraction + 1.0, n))
+    return _scaled(fraction, n, x < -104.0)
 
 
 def _moderate_expm1(x: Reg) -> Reg:
@@ -83,7 +83,7 @@ def _moderate_expm1(x: Reg) -> Reg:
 
 def expm1(x: Reg) -> Reg:
     n, fraction = _split_exp(x.at_least(-20.0).at_most(89.0))
-    return (x > 20.0).select(_scaled(fraction + 1.0, n), _moderate_expm1(x.at_least(-20.0).at_most(89.0)))
+    return (x > 20.0).select(_scaled(fraction, n), _moderate_expm1(x.at_least(-20.0).at_most(89.0)))
 
 
 def log(x: Reg) -> Reg:

@@ -35,6 +35,11 @@ class Emitter(Addressing):
         super().__init__(builder, specialized)
         self.width, self.unroll = width, unroll
         self.root = Frame()
+        self.ready: dict[Expr, tuple[Reg, Var]] = {}
+        """Expressions whose values along a variable lie in scratch memory."""
+        self.kept: dict[Expr, tuple[Reg, Var]] = {}
+        """Expressions to put there when a reduction first computes them."""
+        self._filling: dict[Expr, tuple[Reg, Var]] = {}
         self._reductions = [expr for expr in kernel.expressions() if expr.op == "reduce"]
 
     def report(self, failure: object, element: Reg) -> None:
@@ -45,7 +50,17 @@ class Emitter(Addressing):
         frame = frame.owner(expr)
         result: Reg | None = frame.values.get(expr)
         if result is None:
-            result = frame.values[expr] = self._value(expr, frame)
+            scalar = arithmetic.memory_type(expr.dtype)
+            row, along = self.ready.get(expr) or self.kept.get(expr) or (None, None)
+            cell = row and along and row.offset(self.total(self.position(along, frame)), scalar)
+            if cell and expr in self.ready:
+                result = arithmetic.from_memory(self.builder.load(cell, scalar, frame.lanes), expr.dtype)
+            else:
+                result = self._value(expr, frame)
+                if cell:
+                    self._filling[expr] = self.kept[expr]
+                    self.builder.store(cell, arithmetic.to_memory(result, expr.dtype))
+            frame.values[expr] = result
         return result
 
     def _value(self, expr: Expr, frame: Frame) -> Reg:
@@ -64,7 +79,7 @@ class Emitter(Addressing):
             is_small = max(*map(abs, loops.bounds(args[0])), expr.attr or 0) < 2**30 and frame.lanes > 1
             number = self.number(self.position(args[0], frame), frame.lanes, "i32" if is_small else "i64")
             if op == "inside":
-                return number.compare("ult", self.size(expr.attr, args[0]).convert("trunc", number.scalar))
+                return number.compare("ule", (self.size(expr.attr, args[0]) - 1).convert("trunc", number.scalar))
             return arithmetic.cast(number, dtypes.int32 if is_small else dtypes.int64, expr.dtype)
         operands = [self.value(arg, frame) for arg in args]
         if op == "cast":
@@ -128,23 +143,22 @@ class Emitter(Addressing):
         frame: Frame,
         body: Body,
         states: Sequence[State] = (),
-        exact: bool = True,
+        plan: Sequence[tuple[int, bool]] | None = None,
     ) -> list[State]:
-        """Run `body` on vectors that cover `start` to `stop`, which are multiples of the widest or the loop's end.
+        """Run `body` on vectors from `start` to `stop`, which are multiples of the widest or the loop's end.
 
-        Each lane count has its own entry in `states`. Without `exact`, `stop` may be anything.
+        `plan` replaces `widths`. Each distinct lane count has its own entry in `states`.
         """
-        results = []
-        plan = self.widths(variable, exact)
-        for (lanes, is_masked), state in zip(plan, states or [[] for _ in plan]):
+        plan = plan or self.widths(variable, exact=True)
+        carried = dict(zip(dict(plan), states))
+        for lanes, is_masked in plan:
             end = stop if is_masked else stop - ((stop - start) & (lanes - 1))
-            with self.builder.loop(start, end, lanes, state) as loop:
-                left = (stop - loop.index).convert("trunc", "i32") if is_masked else None
+            with self.builder.loop(start, end, lanes, carried.get(lanes, ())) as loop:
+                left = (stop - loop.index).at_most(lanes).convert("trunc", "i32") if is_masked else None
                 mask = left and self.builder.vector(range(lanes), "i32") < left
                 loop.values = body(frame.bind(variable, loop.index, lanes, mask), loop.values)
-            results.append(loop.values)
-            start = end
-        return results
+            carried[lanes], start = loop.values, end
+        return list(carried.values())
 
     def _reduce(self, expr: Expr, frame: Frame) -> Reg:
         """Emit `expr`, and in the same loops the reductions that run over the same variables."""
@@ -155,19 +169,21 @@ class Emitter(Addressing):
                 inside = set(loops.walk(arg for member in (*batch, other) for arg in member.args))
                 if not any(e in inside and e not in frame.owner(e).values for e in self._reductions):
                     batch.append(other)
+        computed = set(loops.walk(batch))
         fold, over = _Fold(self, batch), expr.attr.over
         stops = [self.builder.const(v.extent) if expr.attr.window else self.size(v.extent, v) for v in over]
         if expr.attr.limited:
             stops[0] = stops[0].at_most(self.total(self.position(expr.args[-1], frame)))
         is_exact = not (expr.attr.limited and len(over) == 1)
         is_swept = frame.lanes == 1 and self.width > 1 and not is_unrolled(expr)
-        widths = [lanes for lanes, _ in self.widths(over[-1], is_exact)]
+        plan = self.widths(over[-1], is_exact)
+        widths = list(dict(plan))
 
         def nest(level: int, inner: Frame, states: list[State]) -> list[State]:
             if level == len(over):
                 return [fold.step(inner, states[0])]
             if is_swept and level == len(over) - 1:
-                return self.sweep(over[level], self.builder.const(0), stops[level], inner, fold.step, states, is_exact)
+                return self.sweep(over[level], self.builder.const(0), stops[level], inner, fold.step, states, plan)
             if expr.attr.window and not is_swept and loops.volume(over[level:]) <= _LARGEST_UNROLLED:
                 for tap in range(over[level].extent):
                     states = nest(level + 1, inner.bind(over[level], self.builder.const(tap)), states)
@@ -185,6 +201,7 @@ class Emitter(Addressing):
             state = fold.narrow(reduce(fold.merge, [fold.narrow(state, min(widths)) for state in states]), 1)
         else:
             (state,) = nest(0, frame, [[] if is_unrolled(expr) else fold.start(frame.lanes)])
+        self.ready |= {kept: row for kept, row in self._filling.items() if kept in computed}
         frame.values.update(zip(batch, fold.results(state)))
         return fold.results(state)[0]
 

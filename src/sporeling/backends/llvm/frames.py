@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from math import gcd
 from typing import Any, NamedTuple
 
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import SIZES, Builder, Reg
 from sporeling.base.shapes import round_up
+from sporeling.compiler.nests import step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Var
 
 NEAR = 4
 """Lanes at most this many elements apart are read with whole vectors and a shuffle."""
+_OVERREACH = 2 * NEAR * 16
+"""Bounds how far the lanes past a loop's end, and the rounding of a stretch to whole vectors, take such a load."""
 
 
 class Position(NamedTuple):
@@ -55,6 +59,10 @@ class Frame:
         frame.values[variable] = Position((start,), pattern, multiple=lanes if start.known is None else start.known)
         return frame
 
+    def variables(self) -> set[Var | None]:
+        """Return the variables that are bound here."""
+        return {self.variable} | (self.parent.variables() if self.parent else set())
+
     def owner(self, expr: Expr) -> Frame:
         """Return the outermost frame that binds all variables of `expr`."""
         frame = self
@@ -68,6 +76,9 @@ class Addressing:
 
     def __init__(self, builder: Builder, specialized: bool) -> None:
         self.builder, self.specialized = builder, specialized
+        self.streamed: set[Buffer] = set()
+        """Buffers in which a vector load also prefetches what a later one will read."""
+        self._trusted: Collection[Buffer] = ()
 
     def pointer(self, buffer: Buffer) -> Reg:
         """Return the address of element 0."""
@@ -157,9 +168,12 @@ class Addressing:
 
     def number(self, position: Position, lanes: int, scalar: str = "i64") -> Reg:
         """Return a position as integers."""
-        result = self.total(position).convert("trunc", scalar)
+        # Only the innermost part is spread over the lanes in the loop; the rest joins the pattern outside it.
+        parts = sorted(position.parts, key=lambda part: part.depth)
+        inner = parts.pop() if parts and position.pattern else self.builder.const(0)
+        result = self.total(Position(tuple(parts))).convert("trunc", scalar)
         if position.pattern:
-            result = result + self.builder.vector(position.pattern, scalar)
+            result = result + self.builder.vector(position.pattern, scalar) + inner.convert("trunc", scalar)
         if position.stride is not None:
             result = result + position.stride.convert("trunc", scalar) * self.builder.vector(range(lanes), scalar)
         return result if position.spread is None else result + position.spread.convert("trunc", scalar)
@@ -176,11 +190,20 @@ class Addressing:
         builder, scalar, lanes = self.builder, arithmetic.memory_type(buffer.dtype), frame.lanes
         pointer, position = self.locate(buffer, address, frame)
         is_safe = frame.mask is None and not position.unchecked
+        is_near = position.stride is None and position.spread is None and _span(position) <= NEAR * lanes
         if position.is_uniform:
             raw = builder.load(pointer, scalar, invariant=invariant)
+        elif is_near and buffer in self._trusted:
+            low = min(position.pattern)
+            stretch = builder.load(
+                pointer.offset(low, scalar), scalar, round_up(_span(position), lanes), None, invariant
+            )
+            raw = stretch.shuffle([lane - low for lane in position.pattern])
         elif _is_consecutive(position) and not position.unchecked:
             raw = builder.load(pointer, scalar, lanes, frame.mask, invariant)
-        elif position.stride is None and position.spread is None and _span(position) <= NEAR * lanes:
+            for line in range(0, lanes * SIZES[scalar], 64) if buffer in self.streamed and is_safe else ():
+                builder.prefetch(pointer.offset(line + 2 * max(lanes * SIZES[scalar], 64)))
+        elif is_near:
             with builder.outside(frame.depth):
                 raw = self._load_nearby(buffer, pointer, position, lanes)
         elif position.stride is not None and not position.pattern and position.spread is None and is_safe:
@@ -194,6 +217,26 @@ class Addressing:
                 offsets = self._within(buffer, offsets).select(offsets, 0)
             raw = builder.load(self.pointer(buffer).offset(offsets, scalar), scalar, lanes, invariant=invariant)
         return arithmetic.from_memory(raw, buffer.dtype)
+
+    def clearance(self, loads: Sequence[Expr], across: Var, frame: Frame) -> tuple[Reg, set[Buffer]] | None:
+        """Find the buffers whose loads overreach their lanes in a vector loop, and test that it stays inside them."""
+        loads = [load for load in loads if across in load.variables]
+        buffers = {load.attr for load in loads if _overreaches(load.args[0], across)}
+        clear, bound = self.builder.const(1, "i1"), frame.variables()
+        for load in [load for load in loads if load.attr in buffers]:
+            terms, offset = loops.terms_of(load.args[0])
+            fixed = [(atom, factor) for atom, factor in terms.items() if atom.variables <= bound]
+            low, high = _reach(loops.linear([term for term in terms.items() if not term[0].variables <= bound], offset))
+            first = self.total(self._sum(loops.linear(fixed), frame, load.attr)) + self.size(low - _OVERREACH)
+            clear = clear & self._within(load.attr, first, high - low + 1 + 2 * _OVERREACH)
+        return (clear, buffers) if buffers else None
+
+    @contextmanager
+    def trusting(self, buffers: Collection[Buffer]) -> Iterator[None]:
+        """Load from `buffers` without checks, in a loop that `clearance` has passed."""
+        self._trusted = buffers
+        yield
+        self._trusted = ()
 
     def _within(self, buffer: Buffer, offset: Reg, length: int = 1) -> Reg:
         """Test that `length` elements from `offset` all lie in `buffer`."""
@@ -226,8 +269,26 @@ class Addressing:
             self.builder.store(pointers, raw.splat(frame.lanes), frame.mask)
 
 
+def _overreaches(address: Expr, across: Var) -> bool:
+    """Whether lanes are near each other, but not simply consecutive elements that all exist."""
+    atoms = [atom for atom in loops.terms_of(address)[0] if across in atom.variables]
+    step = step_of(address, across)
+    return abs(step) <= NEAR and (step != 1 or atoms != [across])
+
+
+def _reach(index: Expr) -> tuple[int, int]:
+    """Bound an index whose confined parts may be either clamped or left as they are."""
+    if index.op == "confine":
+        low, high = _reach(index.args[0])
+        return min(low, 0), max(high, 0)
+    if index.op != "linear":
+        return loops.bounds(index)
+    ends = [sorted(factor * end for end in _reach(atom)) for atom, factor in zip(index.args, index.attr[0])]
+    return index.attr[1] + sum(low for low, _ in ends), index.attr[1] + sum(high for _, high in ends)
+
+
 def _span(position: Position) -> int:
-    return max(position.pattern) - min(position.pattern) + 1
+    return max(position.pattern, default=0) - min(position.pattern, default=0) + 1
 
 
 def _is_consecutive(position: Position) -> bool:
