@@ -13,7 +13,8 @@ from sporeling.prims.reductions import sum_to
 from sporeling.prims.views import View, full
 
 
-def _dependents(nodes: Sequence[Value], sources: Sequence[Value]) -> set[Value]:
+def dependents(nodes: Sequence[Value], sources: Sequence[Value]) -> set[Value]:
+    """Return `sources` and those of `nodes` that are computed from them."""
     found = set(sources)
     for node in nodes:
         if not found.isdisjoint(node.operands):
@@ -31,7 +32,7 @@ class Pullback(NamedTuple):
 def pullback(graph: Graph, wanted: Sequence[bool]) -> Pullback:
     """Differentiate with respect to the `wanted` inputs, leaving out those that no gradient reaches."""
     seeds = [placeholder(output.spec) for output in graph.outputs]
-    active = _dependents(graph.nodes, [value for value, flag in zip(graph.inputs, wanted) if flag])
+    active = dependents(graph.nodes, [value for value, flag in zip(graph.inputs, wanted) if flag])
     gradients: dict[Value, Value] = {}
 
     def accumulate(value: Value, part: Value | None) -> None:
@@ -67,7 +68,7 @@ def split(graph: Graph, wanted: Sequence[bool]) -> Split:
     joint = simplify(Graph(derivative.graph.inputs, graph.outputs + derivative.graph.outputs))
     count = len(graph.outputs)
     outputs, gradients, seeds = joint.outputs[:count], joint.outputs[count:], joint.inputs[len(graph.inputs) :]
-    varying, late = _dependents(joint.nodes, graph.inputs), _dependents(joint.nodes, seeds)
+    varying, late = dependents(joint.nodes, graph.inputs), dependents(joint.nodes, seeds)
     largest = max(value.spec.size for value in (*graph.inputs, *outputs))
 
     def is_recomputed(value: Value) -> bool:
@@ -96,7 +97,7 @@ def without_seeds(derivative: Pullback, present: Sequence[bool]) -> Pullback:
     graph = derivative.graph
     fixed, seeds = graph.inputs[: -len(present)], graph.inputs[-len(present) :]
     given = [seed for seed, flag in zip(seeds, present) if flag]
-    zero = _dependents(graph.nodes, seeds) - _dependents(graph.nodes, given)
+    zero = dependents(graph.nodes, seeds) - dependents(graph.nodes, given)
     live = [(position, output) for position, output in zip(derivative.positions, graph.outputs) if output not in zero]
 
     def drop(node: Value, operands: tuple[Value, ...]) -> Value:

@@ -116,7 +116,7 @@ def split_reductions(kernel: Kernel, length: int) -> tuple[Kernel, Kernel] | Non
 
 
 def jam(kernel: Kernel, across: Var | None) -> Kernel:
-    """Unroll short loops round a long sum that shares a load between their turns, such as those over a filter's taps."""
+    """Unroll short loops, such as those over a filter's taps, round a long sum in which their turns share a load."""
     reductions = outer_reductions(kernel)
     if len(reductions) != 1 or len(kernel.stores) != 1 or loops.volume(reductions[0].attr.over) < 32:
         return kernel

@@ -84,6 +84,10 @@ class Prim:
         """Return the result from NumPy arrays, leaving them unchanged."""
         raise NotImplementedError
 
+    def compute_into(self, result: Array, *operands: Array) -> None:
+        """Write what `compute` gives into `result`."""
+        np.copyto(result, self.compute(*operands), "unsafe")
+
     def vjp(self, *values: Any, **_: Any) -> Sequence[Value | None]:
         """Map `(grad, out, *operands)` to the gradients of the leading operands; None stands for zero."""
         return ()

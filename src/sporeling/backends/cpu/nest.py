@@ -15,7 +15,7 @@ from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.nests import jam, loads_in, merge_loops, split_reductions, step_of
 from sporeling.ir import loops
-from sporeling.ir.loops import Expr, Kernel, Var
+from sporeling.ir.loops import Expr, Kernel, Rewriter, Var
 
 _GRAIN = 1 << 16
 """Scalar operations that make a chunk worth handing to another thread."""
@@ -112,6 +112,12 @@ class _Nest:
         self.emitter.kept = {
             expr: (stage, across) for expr, stage in zip([x for x in costly if across in x.variables], self.stages)
         }
+
+        if len(self.kernel.loops) > 1:
+            following = Rewriter({self.kernel.loops[-2]: self.kernel.loops[-2] + 1})
+            places = [(x.attr, following(x.args[0])) for x in self.loads] + [store[:2] for store in self.kernel.stores]
+            rows = {buffer: address for buffer, address in places if set(self.kernel.loops[-2:]) <= address.variables}
+            self.emitter.upcoming = [row for row in rows.items() if _is_plain(row[1], self.kernel.loops)]
 
     def _blocks(self) -> list[int]:
         """Choose each loop's block size, cutting outer loops first."""

@@ -109,7 +109,7 @@ class Program:
 
         def action(arrays: tuple[Array, ...]) -> None:
             operands = [view(place, arrays) for place in step.operands]
-            quietly(lambda: np.copyto(view(step.result, arrays), step.prim.compute(*operands), "unsafe"))
+            quietly(step.prim.compute_into, view(step.result, arrays), *operands)
 
         return action
 

@@ -25,6 +25,21 @@ def quietly(function: Callable[..., T], *arguments: Any) -> T:
     return QUIET.copy().run(function, *arguments)
 
 
+def _only_ufunc(request: Request) -> np.ufunc | None:
+    """Return what does the whole job, if the graph is one elementwise function of row-major inputs."""
+    graph = request.graph
+    if len(graph.nodes) != 1 or request.strides != tuple([shapes.dense_strides(x.shape) for x in graph.inputs]):
+        return None
+    (node,) = graph.nodes
+    function = node.prim.function if isinstance(node.prim, Pointwise) else None
+    if not (
+        isinstance(function, np.ufunc) and node.shape and node.operands == graph.inputs and graph.outputs == (node,)
+    ):
+        return None
+    is_exact = function.resolve_dtypes((*[x.dtype.numpy for x in graph.inputs], None))[-1] == node.dtype.numpy
+    return function if is_exact else None
+
+
 class Interpreter:
     """A graph, already simplified, as a list of NumPy calls. Its results are row-major and share no memory."""
 
@@ -51,25 +66,7 @@ class Interpreter:
         returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
         self.strides = [shapes.dense_strides(output.shape) for output in returned]
 
-        (node, *others), is_dense = (
-            graph.nodes or [None],
-            request.strides == tuple([shapes.dense_strides(x.shape) for x in graph.inputs]),
-        )
-        self.ufunc: np.ufunc | None = None
-        """What does the whole job, if the graph is one elementwise function of row-major inputs."""
-        if (
-            node
-            and not others
-            and is_dense
-            and node.shape
-            and (node.operands, (node,)) == (graph.inputs, graph.outputs)
-        ):
-            function, _, dtype = self._steps[0]
-            if (
-                isinstance(function, np.ufunc)
-                and function.resolve_dtypes((*[x.dtype.numpy for x in graph.inputs], None))[-1] == dtype
-            ):
-                self.ufunc = function
+        self.ufunc = _only_ufunc(request)
 
     def __call__(self, *inputs: Array) -> list[Array]:
         return QUIET.copy().run(self._run, inputs)

@@ -13,7 +13,7 @@ from sporeling.backends.llvm.frames import Addressing, Frame
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.ir import loops
-from sporeling.ir.loops import Expr, Kernel, Store, Var
+from sporeling.ir.loops import Buffer, Expr, Kernel, Store, Var
 
 _LARGEST_UNROLLED = 27
 _EXACT = frozenset({"where", "neg", "abs", "sign", "max", "min"})
@@ -39,6 +39,8 @@ class Emitter(Addressing):
         """Expressions whose values along a variable lie in scratch memory."""
         self.kept: dict[Expr, tuple[Reg, Var]] = {}
         """Expressions to put there when a reduction first computes them."""
+        self.upcoming: list[tuple[Buffer, Expr]] = []
+        """What to prefetch meanwhile, since that pass leaves the memory idle."""
         self._filling: dict[Expr, tuple[Reg, Var]] = {}
         self._reductions = [expr for expr in kernel.expressions() if expr.op == "reduce"]
 
@@ -59,6 +61,10 @@ class Emitter(Addressing):
                 result = self._value(expr, frame)
                 if cell:
                     self._filling[expr] = self.kept[expr]
+                    for buffer, address in self.upcoming:
+                        pointer = self.locate(buffer, address, frame)[0]
+                        for line in range(0, frame.lanes * buffer.dtype.itemsize, 64):
+                            self.builder.prefetch(pointer.offset(line))
                     self.builder.store(cell, arithmetic.to_memory(result, expr.dtype))
             frame.values[expr] = result
         return result
