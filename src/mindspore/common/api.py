@@ -28,7 +28,14 @@ def _compiled(function: Callable[..., Any]) -> Any:
     def call(*args: Any, **kwargs: Any) -> Any:
         # The traces of a cell's method belong to the cell, so that they go when it does.
         owned = getattr(args[0], "_traces", None) if args else None
-        return (shared if owned is None else owned[call])(function, args, kwargs)
+        try:
+            return (shared if owned is None else owned[call])(function, args, kwargs)
+        except RecursionError as error:
+            if not state.is_plain:
+                raise
+            raise RecursionError(
+                f"The calls in {function!r} nest too deeply. Look for an endless loop, or use 'set_recursion_limit'."
+            ) from error
 
     call.is_compiled = True  # type: ignore[attr-defined]
     return call
