@@ -6,9 +6,12 @@ import math
 from collections.abc import Sequence
 from typing import Any, cast
 
+import numpy as np
+
 from sporeling.base import check, dtypes, promotion, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Order, Shape
+from sporeling.lib import views
 from sporeling.lib.types import Scalar, T
 from sporeling.prims.constants import Iota
 from sporeling.prims.pointwise import Cast, Copy
@@ -43,16 +46,29 @@ def _full(shape: Shape, value: Scalar, dtype: DType, order: Order | None = None)
     return filled if order is None else Copy(order)(filled)
 
 
-def full(shape: int | Sequence[int], value: Scalar, dtype: DType | None = None) -> T:  # type: ignore[type-var]
-    """Return a tensor filled with `value`, by default of the dtype that goes with its Python type."""
-    if type(value) not in promotion.SCALAR_DEFAULTS:
-        value = literals.to_array(value, dtype).item()
-    return _full(check.integers("full", "shape", shape, 0), value, dtype or promotion.SCALAR_DEFAULTS[type(value)])
+@composite()
+def _spread(value: T, shape: Shape) -> T:
+    if value.size != 1:
+        raise ValueError(f"For 'full', 'fill_value' must have one element, but got shape {value.shape}.")
+    return Expand(shape)(value.reshaped(()))
 
 
-def full_like(input: T, value: Scalar, dtype: DType | None = None) -> T:
+def full(shape: int | Sequence[int], value: T | Scalar, dtype: DType | None = None) -> T:
+    """Return a tensor filled with `value`, by default of its dtype or the one that goes with its Python type."""
+    extents = check.integers("full", "shape", shape, 0)
+    if isinstance(value, int | float | complex) and type(value) in promotion.SCALAR_DEFAULTS:
+        return _full(extents, value, dtype or promotion.SCALAR_DEFAULTS[type(value)])
+    if isinstance(value, np.generic):
+        return full(extents, value.item(), dtype)
+    source: T = as_tensor(value, dtype)
+    return _spread(source, extents)
+
+
+def full_like(input: T, value: T | Scalar, dtype: DType | None = None) -> T:
     """Return a tensor filled with `value`, shaped and laid out as `input` is."""
-    order = shapes.order_of(input._layout.strides)
+    order = shapes.order_of(views.require_tensor("full_like", "input", input)._layout.strides)
+    if not isinstance(value, int | float | complex):
+        return full(input.shape, value, dtype or input.dtype)
     return _full(input.shape, value, dtype or input.dtype, None if order == shapes.row_major(input.ndim) else order)
 
 
@@ -75,9 +91,21 @@ def iota(shape: Shape, axis: int, dtype: DType = dtypes.int64) -> T:  # type: ig
 @composite()
 def arange(start: float, stop: float, step: float, dtype: DType) -> T:  # type: ignore[type-var]
     """Return `start`, `start + step` and so on, up to but without `stop`."""
+    for name, value in {"start": start, "end": stop, "step": step}.items():
+        check.number("arange", name, value, ends="()")
     if step == 0:
         raise ValueError("For 'arange', 'step' must not be 0.")
     is_whole = all(isinstance(value, int) for value in (start, stop, step))
     count = int(-((start - stop) // step)) if is_whole else math.ceil((stop - start) / step)
     positions: T = iota((max(count, 0),), 0, dtypes.int64 if is_whole else dtypes.float64)
     return astype(positions * step + start, dtype)
+
+
+def scalar(op: str, name: str, value: T | Scalar, dtype: DType) -> T:
+    """Return a number, or a tensor of one element, as a 0-d tensor of `dtype`."""
+    if not isinstance(value, TensorCore | int | float | complex | np.generic):
+        raise TypeError(f"For '{op}', '{name}' must be a number or a Tensor, but got {value!r}.")
+    result: T = as_tensor(value, dtype)
+    if result.size != 1:
+        raise ValueError(f"For '{op}', '{name}' must have one element, but got shape {result.shape}.")
+    return result.reshaped(()) if result.ndim else result

@@ -6,8 +6,9 @@ from math import prod
 
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import INTEGERS
-from sporeling.lib import logic, views
-from sporeling.lib.creation import astype, iota
+from sporeling.base.shapes import Shape
+from sporeling.lib import arithmetic, logic, views
+from sporeling.lib.creation import astype, full, iota
 from sporeling.lib.types import Scalar, T
 from sporeling.prims.indexing import Gather, Require, Scatter
 from sporeling.prims.views import Embed, Slice, whole
@@ -84,6 +85,83 @@ def scatter_elements(input: T, dim: int, index: T, updates: T, combine: str | No
         Slice(region)(input), checked("scatter", "index", index, input.shape[axis]), updates
     )
     return Embed(input.shape, region)(changed, input)
+
+
+def flat_positions(op: str, indices: T, shape: Shape, wrap: bool = True) -> T:
+    """Turn rows of coordinates on the leading axes of `shape` into checked row-major positions on those axes."""
+    if not indices.ndim or indices.shape[-1] > len(shape):
+        raise ValueError(
+            f"For '{op}', the last axis of 'indices' must hold at most {len(shape)} coordinates,"
+            f" but got shape {indices.shape}."
+        )
+    check.dtype(op, "indices", indices.dtype, INTEGERS)
+    positions: T = full(indices.shape[:-1], 0)
+    for extent, coordinates in zip(shape, views.unbind(indices, -1)):
+        positions = positions * extent + checked(op, "indices", coordinates, extent, wrap)
+    return positions
+
+
+def as_rows(input: T, depth: int) -> T:
+    """Join the first `depth` axes, which may be none."""
+    return input.reshaped((prod(input.shape[:depth]), *input.shape[depth:]))
+
+
+@composite()
+def gather_nd(input_x: T, indices: T) -> T:
+    """Return the slices at the coordinates that the last axis of `indices` holds."""
+    positions = flat_positions("gather_nd", indices, input_x.shape)
+    return pick(as_rows(input_x, indices.shape[-1]), positions, 0)
+
+
+def index_select(input: T, axis: int, index: T) -> T:
+    """Keep the slices of one axis that the vector `index` lists."""
+    check.rank("index_select", "index", views.require_tensor("index_select", "index", index).shape, 0, 1)
+    return take(input, views.at_least(index, 1), axis, 0, "index_select")
+
+
+def _confined(op: str, indices: T, extent: int, mode: str) -> T:
+    check.dtype(op, "indices", indices.dtype, INTEGERS)
+    wide, mode = astype(indices, dtypes.int64), check.choice(op, "mode", mode, ("raise", "wrap", "clip"))
+    if mode == "raise" or not extent:
+        return checked(op, "indices", wide, extent)
+    return wide % extent if mode == "wrap" else arithmetic.minimum(arithmetic.maximum(wide, 0), extent - 1)
+
+
+@composite()
+def take_with_mode(input: T, indices: T, axis: int | None = None, mode: str = "raise") -> T:
+    """Like `take`, by default from the flattened tensor. Indices out of range "raise", "wrap" or "clip"."""
+    source = views.flatten(input) if axis is None or not input.ndim else input
+    position = check.axis("take", "axis", axis or 0, source.ndim)
+    return pick(source, _confined("take", indices, source.shape[position], mode), position)
+
+
+@composite()
+def choose(indices: T, choices: T, mode: str = "raise") -> T:
+    """Take each element from the slice of `choices` that its index names. The slices and `indices` broadcast."""
+    shape = shapes.broadcast(indices.shape, choices.shape[1:], op="choose")
+    spaced = choices.reshaped((len(choices), *(1,) * (len(shape) + 1 - choices.ndim), *choices.shape[1:]))
+    positions = views.broadcast_to(_confined("choose", indices, len(choices), mode), (1, *shape))
+    return Gather(0)(views.broadcast_to(spaced, (len(choices), *shape)), positions).reshaped(shape)
+
+
+@composite()
+def lookup_shard(input_params: T, input_indices: T, offset: int) -> T:
+    """Look rows up in a piece of a table that begins at row `offset`. Rows outside the piece are zeros."""
+    check.dtype("EmbeddingLookup", "input_indices", input_indices.dtype, INTEGERS)
+    positions = astype(input_indices, dtypes.int64) - check.integer("EmbeddingLookup", "offset", offset)
+    is_held = (positions >= 0) & (positions < len(input_params))
+    rows = take(input_params, logic.where(is_held, positions, 0), op="EmbeddingLookup")
+    return logic.where(is_held.reshaped(is_held.shape + (1,) * (input_params.ndim - 1)), rows, False)
+
+
+@composite()
+def reverse_sequence(x: T, seq_lengths: T, seq_dim: int, batch_dim: int = 0) -> T:
+    """Reverse the first `seq_lengths[i]` positions along `seq_dim` of slice `i` along `batch_dim`."""
+    time, batch = check.axes("reverse_sequence", "seq_dim and batch_dim", (seq_dim, batch_dim), x.ndim)
+    check.shape("reverse_sequence", "seq_lengths", seq_lengths.shape, (x.shape[batch],))
+    lengths = in_line(checked("reverse_sequence", "seq_lengths", seq_lengths, x.shape[time] + 1, False), batch, x.ndim)
+    steps: T = iota(x.shape, time)
+    return Gather(time)(x, logic.where(steps < lengths, lengths - 1 - steps, steps))
 
 
 @composite(promote=("on_value", "off_value"))

@@ -44,6 +44,91 @@ def stack(tensors: Sequence[T], axis: int = 0) -> T:
     return Concat(position)(*[views.expand_dims(tensor, position) for tensor in tensors])
 
 
+def broadcast_together(tensors: Sequence[T]) -> list[T]:
+    """Return the tensors in the shape and the dtype in which they all meet."""
+    shape, dtype = shapes.broadcast(*[x.shape for x in tensors]), promotion.result_type([x.dtype for x in tensors])
+    return [views.broadcast_to(astype(tensor, dtype), shape) for tensor in tensors]
+
+
+def _raised(op: str, tensors: Sequence[T], rank: int) -> list[T]:
+    if not isinstance(tensors, tuple | list):
+        raise TypeError(f"For '{op}', 'tensors' must be a tuple or list of Tensors, but got {type(tensors).__name__}.")
+    return [views.at_least(tensor, rank) for tensor in tensors]
+
+
+def hstack(tensors: Sequence[T]) -> T:
+    """Join vectors end to end, and anything larger along axis 1."""
+    parts = _raised("hstack", tensors, 1)
+    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def vstack(tensors: Sequence[T]) -> T:
+    """Join along axis 0, taking vectors as rows."""
+    return concat(_raised("vstack", tensors, 2), 0)
+
+
+def dstack(tensors: Sequence[T]) -> T:
+    """Join along axis 2, taking vectors as rows and matrices as planes."""
+    return concat(_raised("dstack", tensors, 3), 2)
+
+
+def column_stack(tensors: Sequence[T]) -> T:
+    """Join along axis 1, taking vectors as columns."""
+    parts = _raised("column_stack", tensors, 1)
+    return concat([part if part.ndim > 1 else views.expand_dims(part, 1) for part in parts], 1)
+
+
+@composite()
+def block_diag(tensors: Sequence[T]) -> T:
+    """Lay matrices out along a diagonal, among zeros. Vectors count as rows."""
+    blocks = [views.at_least(tensor, 2) for tensor in tensors]
+    width, start, bands = sum(block.shape[1] for block in blocks), 0, []
+    for block in blocks:
+        check.rank("block_diag", "inputs", block.shape, 2)
+        bands.append(pad_constant(block, [(start, width - (start := start + block.shape[1]))]))
+    return concat(bands)
+
+
+@composite()
+def roll(input: T, shifts: int | Sequence[int], dims: int | Sequence[int] | None = None) -> T:
+    """Shift elements cyclically along the given axes, or by default along the flattened tensor."""
+    if dims is None or dims in ((), []):
+        return roll(views.flatten(input), shifts, 0).reshaped(input.shape)
+    distances, axes = check.integers("roll", "shifts", shifts), check.integers("roll", "dims", dims)
+    if len(distances) != len(axes):
+        raise ValueError(f"For 'roll', 'shifts' and 'dims' must be equally long, but got {shifts} and {dims}.")
+    for distance, axis in zip(distances, axes):
+        position = check.axis("roll", "dims", axis, input.ndim)
+        if input.ndim and (extent := input.shape[position]):
+            input = concat(views.split(input, (extent - distance % extent, distance % extent), axis)[::-1], axis)
+    return input
+
+
+@composite()
+def _repeat_evenly(input: T, count: int, axis: int) -> T:
+    spaced = views.expand_dims(input, axis + 1)
+    spread = views.broadcast_to(spaced, shapes.replace(spaced.shape, axis + 1, count))
+    return spread.reshaped(shapes.replace(input.shape, axis, input.shape[axis] * count))
+
+
+def repeat_interleave(input: T, repeats: int | Sequence[int], axis: int | None = None) -> T:
+    """Repeat each slice along an axis in its place, all equally often or each by its own count.
+
+    Without an axis, the elements of the flattened tensor are repeated.
+    """
+    rank = views.require_tensor("repeat_interleave", "input", input).ndim
+    source = views.flatten(input) if axis is None or not rank else input
+    position = 0 if axis is None else check.axis("repeat_interleave", "axis", axis, rank)
+    counts = check.integers("repeat_interleave", "repeats", repeats, 0)
+    if len(counts) == 1:
+        return _repeat_evenly(source, counts[0], position)
+    if len(counts) != source.shape[position]:
+        raise ValueError(
+            f"For 'repeat_interleave', 'repeats' must hold 1 or {source.shape[position]} counts, but got {len(counts)}."
+        )
+    return gathering.take(source, as_tensor(np.repeat(np.arange(len(counts)), np.array(counts, np.int64))), position)
+
+
 @composite()
 def tile(input: T, dims: Sequence[int]) -> T:
     """Repeat the whole tensor so many times along each of its last axes, adding leading axes as needed."""
@@ -87,3 +172,13 @@ def pad_from_inside(input: T, margins: Sequence[tuple[int, int]], mode: str) -> 
         sources = np.pad(np.arange(extent), (max(before, 0), max(after, 0)), style)[max(-before, 0) :]
         input = gathering.pick(input, as_tensor(sources[: before + extent + after]), axis)
     return input
+
+
+def margin_pairs(op: str, name: str, value: Sequence[Sequence[int]], least: int | None) -> list[tuple[int, int]]:
+    """Check margins that are given as a pair for each axis."""
+    if not isinstance(value, tuple | list):
+        raise TypeError(f"For '{op}', '{name}' must be a tuple or list of pairs, but got {value!r}.")
+    pairs = [check.integers(op, name, pair, least) for pair in value]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ValueError(f"For '{op}', '{name}' must hold a pair for each axis, but got {value}.")
+    return [(before, after) for before, after in pairs]

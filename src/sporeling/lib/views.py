@@ -56,6 +56,20 @@ def flatten(input: T, start_dim: int = 0, end_dim: int = -1) -> T:
     return view(Reshape((*shape[:first], prod(shape[first : last + 1]), *shape[last + 1 :])), input)
 
 
+def unflatten(input: T, axis: int, sizes: Sequence[int]) -> T:
+    """Spread one axis over several. One of the `sizes` may be -1, to be worked out."""
+    shape = require_tensor("unflatten", "input", input).shape
+    position = check.axis("unflatten", "axis", axis, len(shape))
+    return reshape(input, (*shape[:position], *check.integers("unflatten", "sizes", sizes, -1), *shape[position + 1 :]))
+
+
+def at_least(input: T, rank: int) -> T:
+    """Add axes of length 1 to reach a rank of 1, 2 or 3: in front, but the third one at the end."""
+    shape = require_tensor(f"atleast_{rank}d", "inputs", input).shape
+    shape = (1,) * (min(rank, 2) - len(shape)) + shape
+    return view(Reshape(shape + (1,) * (rank - len(shape))), input)
+
+
 def expand_dims(input: T, axis: int) -> T:
     """Insert an axis of length 1."""
     shape = require_tensor("expand_dims", "input", input).shape
@@ -72,6 +86,13 @@ def squeeze(input: T, axis: Axes = None) -> T:
     return view(
         Reshape(tuple([n for position, n in enumerate(shape) if (position not in axes if axes else n != 1)])), input
     )
+
+
+def squeeze_where_possible(input: T, axis: int | Sequence[int]) -> T:
+    """Remove those of the given axes that have length 1."""
+    shape = require_tensor("squeeze", "input", input).shape
+    axes = check.axes("squeeze", "axis", axis, len(shape))
+    return view(Reshape(tuple([n for position, n in enumerate(shape) if n != 1 or position not in axes])), input)
 
 
 def permute(input: T, axes: Sequence[int]) -> T:
@@ -137,12 +158,30 @@ def narrow(input: T, axis: int, start: int, length: int) -> T:
     return view(Slice(along(input.shape, position, range(first, first + count))), input)
 
 
+def _cut_axis(op: str, input: T, axis: int) -> tuple[int, int]:
+    """Return the axis that is to be cut, and its length."""
+    if not require_tensor(op, "input", input).ndim:
+        raise ValueError(f"For '{op}', 'input' must have at least one dimension.")
+    position = check.axis(op, "axis", axis, input.ndim)
+    return position, input.shape[position]
+
+
+def select(input: T, axis: int, index: int) -> T:
+    """Keep one position of an axis, and drop the axis."""
+    position, extent = _cut_axis("select", input, axis)
+    if not -extent <= check.integer("select", "index", index) < extent:
+        raise ValueError(f"For 'select', 'index' must be in [{-extent}, {extent}), but got {index}.")
+    return squeeze(narrow(input, position, index, 1), position)
+
+
+def unbind(input: T, axis: int = 0) -> tuple[T, ...]:
+    """Return the slices along an axis, without that axis."""
+    return tuple([select(input, axis, index) for index in range(_cut_axis("unstack", input, axis)[1])])
+
+
 def split(input: T, sizes: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
     """Cut an axis into parts of the given sizes, or of one size with a shorter last part."""
-    position = check.axis("split", "axis", axis, require_tensor("split", "input", input).ndim)
-    if not input.ndim:
-        raise ValueError("For 'split', 'input' must have at least one dimension.")
-    extent = input.shape[position]
+    position, extent = _cut_axis("split", input, axis)
     if isinstance(sizes, tuple | list):
         lengths = check.integers("split", "split_size_or_sections", sizes, 0)
     else:
@@ -156,9 +195,44 @@ def split(input: T, sizes: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
     return tuple(parts)
 
 
+def chunk(input: T, chunks: int, axis: int = 0) -> tuple[T, ...]:
+    """Cut an axis into at most `chunks` parts of one size, with a shorter last part."""
+    count, extent = check.positive_int("chunk", "chunks", chunks), _cut_axis("chunk", input, axis)[1]
+    return split(input, shapes.ceil_div(extent, count) or (0,) * count, axis)
+
+
+def split_evenly(input: T, count: int, axis: int = 0) -> tuple[T, ...]:
+    """Cut an axis into `count` equal parts."""
+    size, rest = divmod(_cut_axis("Split", input, axis)[1], check.positive_int("Split", "output_num", count))
+    if rest:
+        raise ValueError(f"For 'Split', 'output_num' must divide axis {axis} of shape {input.shape}, but got {count}.")
+    return split(input, (size,) * count, axis)
+
+
+def tensor_split(input: T, indices_or_sections: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
+    """Cut an axis at the given positions, or into so many parts whose sizes differ by at most 1."""
+    position, extent = _cut_axis("tensor_split", input, axis)
+    if not isinstance(indices_or_sections, tuple | list):
+        count = check.positive_int("tensor_split", "indices_or_sections", indices_or_sections)
+        return split(input, [extent // count + (part < extent % count) for part in range(count)], axis)
+    cuts = check.integers("tensor_split", "indices_or_sections", indices_or_sections)
+    spans = [range(extent)[start:stop] for start, stop in zip((0, *cuts), (*cuts, extent))]
+    return tuple([view(Slice(along(input.shape, position, span)), input) for span in spans])
+
+
 def flip(input: T, axes: Sequence[int]) -> T:
     """Reverse the given axes."""
     flipped = check.axes("flip", "dims", axes, require_tensor("flip", "input", input).ndim)
     return view(
         Slice(tuple([kept[::-1] if axis in flipped else kept for axis, kept in enumerate(whole(input.shape))])), input
     )
+
+
+def rot90(input: T, k: int = 1, dims: Sequence[int] = (0, 1)) -> T:
+    """Turn `k` quarter turns in the plane of two axes, from the first towards the second."""
+    axes = check.axes("rot90", "dims", dims, require_tensor("rot90", "input", input).ndim)
+    if len(axes) != 2:
+        raise ValueError(f"For 'rot90', 'dims' must name two axes of shape {input.shape}, but got {dims}.")
+    turns = check.integer("rot90", "k", k) % 4
+    flipped = flip(input, ((), axes[1:], axes, axes[:1])[turns])
+    return swapaxes(flipped, *axes) if turns % 2 else flipped

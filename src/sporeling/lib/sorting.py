@@ -1,0 +1,129 @@
+"""Ordering, ranking and searching. Sorts are stable, and NaN counts as the greatest value."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sporeling.base import check, dtypes
+from sporeling.base.dtypes import ORDERED, DType
+from sporeling.ir.graph import Array, Spec
+from sporeling.lib import gathering, logic, reductions, views
+from sporeling.lib.creation import astype
+from sporeling.lib.host import host_call
+from sporeling.lib.types import T
+from sporeling.prims.indexing import Gather
+from sporeling.runtime.composite import composite
+
+
+def _keys(values: Array) -> Array:
+    """Return signed integers of 32 or 64 bits that are ordered as `values` are."""
+    signed = np.int64 if values.itemsize == 8 else np.int32
+    if values.dtype.kind == "u" and values.itemsize >= 4:
+        return values.view(signed) ^ np.iinfo(signed).min
+    if values.dtype.kind in "iub":
+        return values.astype(signed, copy=False)
+    # Adding zero makes the two zeros equal. The other bits of a negative float grow as it falls.
+    floats = values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0
+    bits, greatest = floats.view(signed), np.iinfo(signed).max
+    bits[np.isnan(floats)] = greatest
+    return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)  # type: ignore[no-any-return]
+
+
+def _leading(values: Array, count: int, descending: bool) -> Array:
+    """Return where the first `count` elements of each sorted row are."""
+    keys, extent = ~_keys(values) if descending else _keys(values), values.shape[-1]
+    if keys.itemsize == 8 or extent > 2**32:
+        return np.argsort(keys, stable=True)[..., :count]
+    # With the position in its low half, every key is distinct, so NumPy's vectorised unstable sort will do.
+    tagged = np.left_shift(keys, 32, dtype=np.int64, order="C")
+    tagged |= np.arange(extent)
+    if 0 < 2 * count < extent:
+        tagged.partition(count - 1)
+        tagged = tagged[..., :count]
+    tagged.sort()
+    return tagged[..., :count] & 0xFFFFFFFF
+
+
+@composite(accepts=ORDERED)
+def topk(input: T, k: int | None, axis: int = -1, largest: bool = True, dtype: DType = dtypes.int64) -> tuple[T, T]:
+    """Return the `k` greatest or least elements along an axis in order, or with None all, and their positions."""
+    op = "sort" if k is None else "topk"
+    position = check.axis(op, "axis", axis, input.ndim)
+    rows = views.swapaxes(views.at_least(input, 1), position, -1)
+    count = rows.shape[-1] if k is None else check.integer(op, "k", k, 0)
+    if count > rows.shape[-1]:
+        raise ValueError(f"For 'topk', 'k' must be at most {rows.shape[-1]}, the length of axis {axis}, but got {k}.")
+    descending = check.boolean(op, "descending" if k is None else "largest", largest)
+    spec = Spec((*rows.shape[:-1], count), dtypes.int64)
+    (order,) = host_call(_leading, [views.stop_gradient(rows)], [spec], count, descending)
+    order = views.swapaxes(order, position, -1)
+    values, order = Gather(position)(views.at_least(input, 1), order), astype(order, dtype)
+    return (values, order) if input.ndim or not count else (values.reshaped(()), order.reshaped(()))
+
+
+def sort(input: T, axis: int = -1, descending: bool = False, dtype: DType = dtypes.int64) -> tuple[T, T]:
+    """Return the elements in order along an axis, and the positions that they had."""
+    return topk(input, None, axis, descending, dtype)
+
+
+@composite(accepts=ORDERED)
+def argsort(input: T, axis: int = -1, descending: bool = False, dtype: DType = dtypes.int64) -> T:
+    """Return the positions that would sort an axis."""
+    return sort(input, axis, descending, dtype)[1]
+
+
+@composite(accepts=ORDERED)
+def kthvalue(input: T, k: int, axis: int = -1, keepdims: bool = False, largest: bool = False) -> tuple[T, T]:
+    """Return the `k`th least or greatest element along an axis, counting from 1, and its position."""
+    values, order = topk(input, check.positive_int("kthvalue", "k", k), axis, largest)
+    if not input.ndim:
+        return values, order
+    values, order = views.narrow(values, axis, k - 1, 1), views.narrow(order, axis, k - 1, 1)
+    return (values, order) if keepdims else (views.squeeze(values, axis), views.squeeze(order, axis))
+
+
+@composite(accepts=dtypes.REAL)
+def in_top_k(x1: T, x2: T, k: int) -> T:
+    """Test for each row of scores `x1` whether fewer than `k` beat that of its class in `x2`.
+
+    A class out of range, or a row with a score that is not finite, gives False.
+    """
+    check.rank("intopk", "x1", x1.shape, 2)
+    check.shape("intopk", "x2", x2.shape, x1.shape[:1])
+    is_class = (x2 >= 0) & (x2 < x1.shape[1])
+    scores = gathering.gather_elements(x1, 1, views.expand_dims(logic.where(is_class, x2, 0), 1))
+    is_near_top = reductions.sum(x1 > scores, 1) < check.integer("intopk", "k", k)
+    return is_class & is_near_top & reductions.all(logic.isfinite(x1), 1)
+
+
+def _search_line(line: Array, values: Array, right: bool) -> Array:
+    return np.searchsorted(_keys(line), _keys(values), "right" if right else "left")
+
+
+def _search_rows(rows: Array, values: Array, right: bool) -> Array:
+    """Bisect all rows at once, deciding the bits of each answer from the highest down."""
+    keys, wanted, extent = _keys(rows), _keys(values), rows.shape[-1]
+    found = np.zeros(values.shape, np.int64)
+    for bit in reversed(range(extent.bit_length())):
+        trial = found + (1 << bit)
+        last = np.take_along_axis(keys, np.minimum(trial, extent) - 1, -1)
+        np.copyto(found, trial, where=(trial <= extent) & (last <= wanted if right else last < wanted))
+    return found
+
+
+@composite(accepts=ORDERED, promote=("sorted_sequence", "values"))
+def searchsorted(sorted_sequence: T, values: T | float, right: bool, dtype: DType, sorter: T | None = None) -> T:
+    """Return where `values` belong in the ascending last axis: before equal elements, or with `right` after them.
+
+    `sorter` holds the positions that sort a sequence that is not.
+    """
+    wanted: T = values  # type: ignore[assignment]
+    rows = sorted_sequence if sorter is None else gathering.gather_elements(sorted_sequence, -1, sorter)
+    if rows.ndim != 1 and (not rows.ndim or wanted.ndim != rows.ndim or wanted.shape[:-1] != rows.shape[:-1]):
+        raise ValueError(
+            "For 'searchsorted', 'sorted_sequence' must be a vector or differ from 'values' on the last axis only,"
+            f" but got shapes {rows.shape} and {wanted.shape}."
+        )
+    check.dtype("searchsorted", "the result", dtype, dtypes.INDICES)
+    search, operands = _search_line if rows.ndim == 1 else _search_rows, [*map(views.stop_gradient, (rows, wanted))]
+    return host_call(search, operands, [Spec(wanted.shape, dtype)], check.boolean("searchsorted", "right", right))[0]
