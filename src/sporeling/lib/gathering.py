@@ -145,16 +145,6 @@ def choose(indices: T, choices: T, mode: str = "raise") -> T:
 
 
 @composite()
-def lookup_shard(input_params: T, input_indices: T, offset: int) -> T:
-    """Look rows up in a piece of a table that begins at row `offset`. Rows outside the piece are zeros."""
-    check.dtype("EmbeddingLookup", "input_indices", input_indices.dtype, INTEGERS)
-    positions = astype(input_indices, dtypes.int64) - check.integer("EmbeddingLookup", "offset", offset)
-    is_held = (positions >= 0) & (positions < len(input_params))
-    rows = take(input_params, logic.where(is_held, positions, 0), op="EmbeddingLookup")
-    return logic.where(is_held.reshaped(is_held.shape + (1,) * (input_params.ndim - 1)), rows, False)
-
-
-@composite()
 def reverse_sequence(x: T, seq_lengths: T, seq_dim: int, batch_dim: int = 0) -> T:
     """Reverse the first `seq_lengths[i]` positions along `seq_dim` of slice `i` along `batch_dim`."""
     time, batch = check.axes("reverse_sequence", "seq_dim and batch_dim", (seq_dim, batch_dim), x.ndim)

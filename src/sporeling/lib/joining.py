@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sporeling.base import check, shapes
+from sporeling.base import check, promotion, shapes
 from sporeling.lib import gathering, views
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.types import Scalar, T

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -59,11 +58,6 @@ def numel(input: Tensor) -> int:
     return size(input)
 
 
-def shape_mul(input_data: Shape) -> int:
-    """Return the number of elements that a shape holds."""
-    return math.prod(input_data)
-
-
 def is_tensor(obj: object) -> bool:
     """Test whether `obj` is a tensor."""
     return isinstance(obj, Tensor)
@@ -111,11 +105,6 @@ def identity(x: Any) -> Any:
     return trees.map_leaves(creation.copy, x, Tensor)
 
 
-def stop_gradient(value: Any) -> Any:
-    """Return `value`, such that no gradient passes through the tensors in it."""
-    return trees.map_leaves(views.stop_gradient, value, Tensor)
-
-
 def assign(variable: Tensor, value: Any) -> Tensor:
     """Write `value` into `variable`, and return that."""
     return subscripts.assign(variable, value)
@@ -124,8 +113,3 @@ def assign(variable: Tensor, value: Any) -> Tensor:
 def depend(value: Any, expr: Any) -> Any:
     """Return `value`. Effects keep the program's order by themselves."""
     return value
-
-
-def control_depend(src: Any, dst: Any) -> bool:
-    """Return True. Effects keep the program's order by themselves."""
-    return True

@@ -66,8 +66,8 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
 
 @renamed(input_x="input")
 def squeeze(input: Tensor, axis: Axes = None) -> Tensor:
-    """Remove the given axes, which must have length 1, or by default all that have."""
-    return views.squeeze(input, axis)
+    """Remove those of the given axes that have length 1, or by default all that have."""
+    return views.require_tensor("squeeze", "input", input).squeeze(axis)
 
 
 def _at_least(inputs: Any, rank: int) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore.ops.functions import array as functions
+from mindspore.ops.functions import array as functions, differentiation
 from mindspore.ops.primitive import Primitive
 
 
@@ -87,7 +87,7 @@ class IdentityN(Primitive):
 class StopGradient(Primitive):
     """The class form of `ops.stop_gradient`."""
 
-    __call__ = staticmethod(functions.stop_gradient)
+    __call__ = staticmethod(differentiation.stop_gradient)
 
 
 class Assign(Primitive):
@@ -104,12 +104,3 @@ class Depend(Primitive):
 
 class DynamicShape(TensorShape):
     """An older name for `TensorShape`."""
-
-
-class ControlDepend(Primitive):
-    """The class form of `ops.control_depend`."""
-
-    def __init__(self, depend_mode: int = 0) -> None:
-        self.depend_mode = depend_mode
-
-    __call__ = staticmethod(functions.control_depend)

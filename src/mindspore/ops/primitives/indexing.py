@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import plain, renamed
+from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import indexing as functions
 from mindspore.ops.primitive import Primitive
@@ -30,13 +30,6 @@ class GatherV2(Gather):
 
 class SparseGatherV2(Gather):
     """The same as `Gather`; its gradient is dense."""
-
-
-class EmbeddingLookup(Primitive):
-    """Looks rows up in a piece of a table that begins at row `offset`. Rows outside the piece are zeros."""
-
-    def __call__(self, input_params: Tensor, input_indices: Tensor, offset: int) -> Tensor:
-        return gathering.lookup_shard(input_params, input_indices, plain(offset))
 
 
 class ReverseSequence(Primitive):
