@@ -25,6 +25,7 @@ from mindspore.mint.functions.linalg import (
     triangular_solve,
     vdot,
 )
+from mindspore.mint.functions.network import sigmoid, softmax
 
 __all__ = [
     "addbmm",
@@ -43,6 +44,8 @@ __all__ = [
     "mv",
     "norm",
     "outer",
+    "sigmoid",
+    "softmax",
     "trace",
     "triangular_solve",
     "vdot",

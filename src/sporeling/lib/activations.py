@@ -8,7 +8,7 @@ from typing import Any
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, REAL
-from sporeling.lib import random, reductions, views
+from sporeling.lib import arithmetic, random, reductions, views
 from sporeling.lib.creation import astype, iota
 from sporeling.lib.elementary import erf, exp, expm1, log, log1p, tanh
 from sporeling.lib.logic import where
@@ -198,14 +198,14 @@ def hardswish(input: T) -> T:
 @composite(accepts=REAL)
 def hardshrink(input: T, lambd: float = 0.5) -> T:
     """Replace elements within `lambd` of zero by 0."""
-    return where(abs(input) <= check.number("hardshrink", "lambd", lambd), 0, input)
+    return where(arithmetic.abs(input) <= check.number("hardshrink", "lambd", lambd), 0, input)
 
 
 @composite(accepts=REAL, widen=True)
 def softshrink(input: T, lambd: float = 0.5) -> T:
     """Move elements toward zero by `lambd`, without crossing it."""
     x, step = _floating(input), check.number("softshrink", "lambd", lambd, 0)
-    return astype(where(abs(x) <= step, 0, where(x > 0, x - step, x + step)), input.dtype)
+    return astype(where(arithmetic.abs(x) <= step, 0, where(x > 0, x - step, x + step)), input.dtype)
 
 
 @composite(inexact=True, widen=True)
@@ -215,13 +215,15 @@ def tanhshrink(input: T) -> T:
 
 
 def _softsign_rule(grad: T, out: T, x: T) -> tuple[T]:
-    return (grad / (1 + abs(x)) / (1 + abs(x)),)
+    return (grad / (1 + arithmetic.abs(x)) / (1 + arithmetic.abs(x)),)
 
 
 @composite(accepts=FLOATS, widen=True)
 def softsign(x: T) -> T:
     """Return `x / (1 + abs(x))`."""
-    return with_gradient(where(abs(x) >= math.inf, pointwise.sign(x), x / (1 + abs(x))), _softsign_rule, [x])
+    return with_gradient(
+        where(arithmetic.abs(x) >= math.inf, pointwise.sign(x), x / (1 + arithmetic.abs(x))), _softsign_rule, [x]
+    )
 
 
 def _softplus_rule(grad: T, out: T, input: T) -> tuple[T]:
@@ -229,7 +231,7 @@ def _softplus_rule(grad: T, out: T, input: T) -> tuple[T]:
 
 
 def _softplus(input: T) -> T:
-    return with_gradient(relu(input) + log1p(exp(-abs(input))), _softplus_rule, [input])
+    return with_gradient(relu(input) + log1p(exp(-arithmetic.abs(input))), _softplus_rule, [input])
 
 
 @composite(accepts=FLOATS, widen=True)

@@ -8,7 +8,7 @@ from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import NUMBERS, DType
 from sporeling.base.shapes import Shape
 from sporeling.lib import random, reductions, views
-from sporeling.lib.creation import astype, iota
+from sporeling.lib.creation import astype, iota, zeros_like
 from sporeling.lib.logic import where
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
@@ -44,7 +44,8 @@ def masked(input: T, mask: T, keep_prob: T | float) -> T:
 def dropout_and_mask(input: T, key: T, keep_prob: float, shape: Shape, dtype: DType) -> tuple[T, T]:
     """Apply a random mask of `shape`. Also return it, broadcast to the input's shape and converted to `dtype`."""
     mask = random.keep_mask(key, shape, 1 - keep_prob)
-    return masked(input, mask, keep_prob or 1), astype(views.broadcast_to(mask, input.shape), dtype)
+    kept: T = masked(input, mask, keep_prob) if keep_prob else zeros_like(input)
+    return kept, astype(views.broadcast_to(mask, input.shape), dtype)
 
 
 @composite()

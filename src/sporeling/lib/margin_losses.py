@@ -10,27 +10,18 @@ from sporeling.lib import activations, arithmetic, gathering, losses, pointwise_
 from sporeling.lib.activations import relu
 from sporeling.lib.creation import astype, iota
 from sporeling.lib.elementary import sqrt
+from sporeling.lib.linalg.norms import vector_norm
 from sporeling.lib.logic import equal, where
 from sporeling.lib.losses import reduce_loss
 from sporeling.lib.types import Axes, T
 from sporeling.runtime.composite import composite
 
 
-def length(x: T, p: float, axis: Axes, keepdims: bool = False) -> T:
-    """Return the `p`-norm along `axis`. Its gradient at the origin is 0."""
-    if math.isinf(p):
-        return (reductions.amax if p > 0 else reductions.amin)(abs(x), axis, keepdims)
-    if p == 0:
-        return reductions.sum(astype(x, dtypes.bool_), axis, keepdims, x.dtype)
-    total = reductions.sum(x * x if p == 2 else abs(x) ** p, axis, keepdims)
-    return where(total <= 0, 0, where(total <= 0, 1, total) ** (1 / p))
-
-
 @composite(accepts=FLOATS, promote=("x1", "x2"), widen=True)
 def cosine_similarity(x1: T, x2: T, dim: int = 1, eps: float = 1e-8) -> T:
     """Return the cosine of the angle between vectors along `dim`. The product of their lengths is at least `eps`."""
     products = x1 * x2
-    first, second = [length(views.broadcast_to(x, products.shape), 2, dim) for x in (x1, x2)]
+    first, second = [vector_norm(views.broadcast_to(x, products.shape), 2, dim) for x in (x1, x2)]
     return reductions.sum(products, dim) / arithmetic.clamp(first * second, eps)
 
 
@@ -144,7 +135,7 @@ def triplet_margin_loss(
         )
 
     def distance(first: T, second: T) -> T:
-        return length(first - second + check.number(op, "eps", eps), check.number(op, "p", p), min(1, anchor.ndim - 1))
+        return vector_norm(first - second + check.number(op, "eps", eps), check.number(op, "p", p), min(1, anchor.ndim - 1))
 
     far = distance(anchor, negative)
     if check.boolean(op, "swap", swap):

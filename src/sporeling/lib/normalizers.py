@@ -10,7 +10,7 @@ from sporeling.base.dtypes import FLOATS
 from sporeling.lib import arithmetic, geometry, joining, normalization, pooling, pullbacks, reductions, views
 from sporeling.lib.creation import astype, copy, zeros_like
 from sporeling.lib.elementary import exp, log, rsqrt
-from sporeling.lib.margin_losses import length
+from sporeling.lib.linalg.norms import vector_norm
 from sporeling.lib.normalization import standardize, standardize_gradient
 from sporeling.lib.products import per_channel
 from sporeling.lib.subscripts import assign
@@ -31,15 +31,20 @@ def _other_axes(x: T, axis: int) -> tuple[int, ...]:
     return tuple([other for other in range(x.ndim) if other != axis % x.ndim])
 
 
+def require_groups(num_groups: int, channels: int) -> int:
+    """Return `num_groups` if it divides the channels."""
+    if channels % check.positive_int("GroupNorm", "num_groups", num_groups):
+        raise ValueError(f"For 'GroupNorm', 'num_groups' must divide the {channels} channels, but got {num_groups}.")
+    return num_groups
+
+
 @composite(accepts=FLOATS, widen=True)
 def group_norm(input: T, num_groups: int, weight: T | None = None, bias: T | None = None, eps: float = 1e-5) -> T:
     """Normalise each sample's channels in `num_groups` groups, then scale and shift each channel."""
     op = "GroupNorm"
     _require_channels(op, input)
     batch, channels, *rest = input.shape
-    if channels % check.positive_int(op, "num_groups", num_groups):
-        raise ValueError(f"For '{op}', 'num_groups' must divide the {channels} channels, but got {num_groups}.")
-    split = (num_groups, channels // num_groups)
+    split = (require_groups(num_groups, channels), channels // num_groups)
     factor, shift = [
         None if value is None else _channelled(op, name, value, input).reshaped((1, *split, *[1] * len(rest)))
         for name, value in (("weight", weight), ("bias", bias))
@@ -221,13 +226,19 @@ def l2_normalize(x: T, axis: Axes, epsilon: float) -> T:
 @composite(accepts=FLOATS, widen=True)
 def normalize(input: T, p: float = 2.0, dim: Axes = 1, eps: float = 1e-12) -> T:
     """Divide by the `p`-norm along `dim`, which counts as at least `eps`."""
-    return input / arithmetic.clamp(length(input, check.number("normalize", "p", p), dim, True), eps)
+    return input / arithmetic.clamp(vector_norm(input, check.number("normalize", "p", p), dim, True), eps)
 
 
 @composite(accepts=FLOATS, widen=True)
 def limit_length(x: T, limit: T | float, axis: Axes, p: float = 2.0) -> T:
     """Scale down the vectors along `axis` whose `p`-norm exceeds `limit`."""
-    return x * (limit / arithmetic.maximum(length(x, p, axis, True), limit))
+    return x * (limit / arithmetic.maximum(vector_norm(x, p, axis, True), limit))
+
+
+@composite(accepts=FLOATS, promote=("x", "clip_norm"))
+def clip_by_norm(x: T, clip_norm: T | float, axis: Axes) -> T:
+    """Like `limit_length`, for the Euclidean norm, with the operands promoted to one dtype."""
+    return limit_length(x, clip_norm, axis)
 
 
 @composite(accepts=FLOATS, widen=True)

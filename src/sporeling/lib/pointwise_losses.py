@@ -28,7 +28,7 @@ def rmse_loss(input: T, target: T) -> T:
 @_comparing
 def l1_loss(input: T, target: T, reduction: str = "mean") -> T:
     """Return the absolute differences."""
-    return reduce_loss("l1_loss", abs(input - target), reduction)
+    return reduce_loss("l1_loss", arithmetic.abs(input - target), reduction)
 
 
 @composite(accepts=FLOATS, widen=True)
@@ -53,7 +53,7 @@ def huber_loss(input: T, target: T, reduction: str = "mean", delta: float = 1.0)
 def smooth_l1_loss(input: T, target: T, beta: float = 1.0, reduction: str = "none") -> T:
     """Return the absolute differences, rounded to a parabola below `beta`."""
     width = check.number("smooth_l1_loss", "beta", beta, 0)
-    losses = _huber(input - target, width) / width if width else abs(input - target)
+    losses = _huber(input - target, width) / width if width else arithmetic.abs(input - target)
     return reduce_loss("smooth_l1_loss", losses, reduction)
 
 
@@ -98,7 +98,7 @@ def binary_cross_entropy_with_logits(
     labels = paired(op, input, target)
     hits, misses = _scaled(op, "pos_weight", labels, pos_weight), 1 - labels
     slope = where(input > 0, misses, -hits)
-    losses = where(equal(slope, 0), 0, slope * input) + (hits + misses) * log1p(exp(-abs(input)))
+    losses = where(equal(slope, 0), 0, slope * input) + (hits + misses) * log1p(exp(-arithmetic.abs(input)))
     losses = with_gradient(losses, _logistic_rule, [input, hits, misses])
     return reduce_loss(op, _scaled(op, "weight", losses, weight), reduction)
 

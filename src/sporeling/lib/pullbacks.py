@@ -7,6 +7,7 @@ from typing import Any
 
 from sporeling.base import check, trees
 from sporeling.base.shapes import Shape
+from sporeling.ir.graph import Value
 from sporeling.lib import views
 from sporeling.lib.creation import astype, full, zeros_like
 from sporeling.lib.types import T
@@ -16,7 +17,7 @@ from sporeling.runtime.function import Function
 from sporeling.runtime.trace import to_graph
 
 
-def _seed(op: str, grad: T, result: T | Any) -> T:
+def _seed(op: str, grad: T, result: Value) -> T:
     if grad.size == 1 == result.spec.size:
         grad = grad.reshaped(result.shape)
     check.shape(op, "grad", grad.shape, result.shape)

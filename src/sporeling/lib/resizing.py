@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,17 @@ def _cubic(extent: int, count: int, aligned: str, scale: float | None) -> Table:
     return below + np.arange(-1, 3), np.hstack(cubic_weights(fraction))
 
 
+def _tabled_cubic(extent: int, count: int, aligned: str, scale: float | None) -> Table:
+    # Compat: the weights come from a table of 1024 steps. With half-pixel centres the kernel has a slope of -0.5,
+    # and cells outside the image are left out.
+    below, fraction = np.divmod(_sources(extent, count, aligned, scale), 1)
+    cells, fraction = below + np.arange(-1, 3), np.rint(fraction * 1024) / 1024
+    if aligned != "half_pixel":
+        return cells, np.hstack(cubic_weights(fraction))
+    weights = _FILTERS["keyscubic"][1](np.abs(np.arange(-1, 3) - fraction)) * ((cells >= 0) & (cells < extent))
+    return cells, weights / weights.sum(1, keepdims=True)
+
+
 def _area(extent: int, count: int, aligned: str, scale: float | None) -> Table:
     step = _step(extent, count, aligned, scale) or 1
     starts = _sources(extent, count, aligned, scale)
@@ -75,7 +87,7 @@ def _area(extent: int, count: int, aligned: str, scale: float | None) -> Table:
     return cells, np.maximum(np.minimum(cells + 1, starts + step) - np.maximum(cells, starts), 0) / step
 
 
-_KERNELS: dict[str, Callable[..., Table]] = {"nearest": _nearest, "linear": _linear, "cubic": _cubic, "area": _area}
+_KERNELS: dict[str, Callable[..., Table]] = {"nearest": _nearest, "linear": _linear, "cubic": _cubic, "tabled_cubic": _tabled_cubic, "area": _area}
 
 
 @composite()
@@ -90,7 +102,7 @@ def resize(
 ) -> T:
     """Give the spatial axes, which start at `first_axis`, the extents `size`. Interpolated integers give float32.
 
-    `kernel` is "nearest", "linear", "cubic" or "area". `scales` replace the ratios of the extents as the spacing.
+    `kernel` is "nearest", "linear", "cubic", "tabled_cubic" or "area". `scales` replace the ratios of the extents.
     """
     counts = check.integers(op, "size", size, 1)
     check.rank(op, "input", x.shape, len(counts) + 2)
@@ -101,7 +113,7 @@ def resize(
         check.dtype(op, "input", x.dtype, REAL)
     dtype = x.dtype if kernel == "nearest" or x.dtype.is_float else dtypes.float32
     result = x if kernel == "nearest" else astype(x, dtypes.widened(dtype))
-    steps = list(zip(axes, counts, scales or [None] * len(counts)))
+    steps = list(zip_longest(axes, counts, scales or ()))
     # The last axis is the slow one to gather along, so it goes when the tensor is smallest.
     for axis, count, scale in steps[:: -1 if math.prod(counts) > math.prod(x.shape[first_axis : axes.stop]) else 1]:
         result = resample(result, axis, Taps(_KERNELS[kernel], x.shape[axis], (count, aligned, scale)))
@@ -122,9 +134,9 @@ def output_size(op: str, extents: Shape, size: object, scale_factor: object) -> 
 
 
 def interpolate(
-    input: T, size: object, scale_factor: object, mode: str, align_corners: bool | None, recompute: bool | None
+    input: T, size: object, scale_factor: object, mode: str, align_corners: bool | None, recompute: bool | None, cubic: str = "tabled_cubic"
 ) -> T:
-    """Resize the axes after the second to `size`, or by `scale_factor`."""
+    """Resize the axes after the second to `size`, or by `scale_factor`. `cubic` is the kernel of "bicubic"."""
     op = "interpolate"
     kind, shape = check.choice(op, "mode", mode, _MODES), views.require_tensor(op, "input", input).shape
     check.rank(op, "input", shape, *([_RANKS[kind] + 2] if kind in _RANKS else [3, 4, 5]))
@@ -137,7 +149,7 @@ def interpolate(
         return pooling.avg_pool(input, geometry.adaptive(op, len(counts), counts))
     corners = align_corners is not None and check.boolean(op, "align_corners", align_corners)
     aligned = "align_corners" if corners else "asymmetric" if kind == "nearest" else "half_pixel"
-    kernel = "cubic" if kind == "bicubic" else "linear" if kind in _RANKS else "nearest"
+    kernel = cubic if kind == "bicubic" else "linear" if kind in _RANKS else "nearest"
     return resize(input, counts, kernel, aligned, op, None if recompute else factors)
 
 

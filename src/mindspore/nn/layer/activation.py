@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-from sporeling.base import check
-from sporeling.lib import activations, elementary
+from sporeling.base import check, dtypes
+from sporeling.lib import activations, elementary, views
 
 
 class ReLU(Cell):
@@ -95,18 +98,192 @@ class LogSoftmax(Softmax):
         return activations.log_softmax(input, self.axis)
 
 
-_NAMED = {
+class Softmin(Softmax):
+    """Takes the softmax of the negated input along `axis`."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return activations.softmin(input, self.axis)
+
+
+class Softmax2d(Cell):
+    """Takes the softmax over the channels of each pixel."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        check.rank("Softmax2d", "x", views.require_tensor("Softmax2d", "x", x).shape, 3, 4)
+        return activations.softmax(x, -3)
+
+
+class FastGelu(Cell):
+    """Approximates GELU by `x * sigmoid(1.702 * x)`."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.fast_gelu(x)
+
+
+class HSigmoid(Cell):
+    """Applies `(x + 3) / 6`, limited to `[0, 1]`."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return activations.hardsigmoid(input)
+
+
+class HSwish(Cell):
+    """Multiplies each element by its hard sigmoid."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return activations.hardswish(input)
+
+
+class LogSigmoid(Cell):
+    """Takes the logarithm of the sigmoid."""
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return activations.logsigmoid(input_x)
+
+
+class Mish(Cell):
+    """Applies `x * tanh(softplus(x))`."""
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return activations.mish(input_x)
+
+
+class SeLU(Cell):
+    """Applies the ELU whose constants keep a mean of 0 and a variance of 1."""
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return activations.selu(input_x)
+
+
+class Softsign(Cell):
+    """Applies `x / (1 + abs(x))`."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.softsign(x)
+
+
+class Tanhshrink(Cell):
+    """Applies `x - tanh(x)`."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.tanhshrink(x)
+
+
+class CELU(Cell):
+    """Replaces negative elements by `alpha * (exp(x / alpha) - 1)`."""
+
+    def __init__(self, alpha: float = 1.0) -> None:
+        super().__init__()
+        self.alpha = check.number("CELU", "alpha", alpha)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.celu(x, self.alpha)
+
+
+class PReLU(Cell):
+    """Multiplies negative elements by a learned slope: one, or one for each channel."""
+
+    def __init__(self, channel: int = 1, w: float | list[float] | Tensor = 0.25) -> None:
+        super().__init__()
+        self.channel = check.positive_int("PReLU", "channel", channel)
+        if isinstance(w, Tensor):
+            check.dtype("PReLU", "w", w.dtype, dtypes.FLOATS)
+            slopes = w
+        else:
+            listed = w if isinstance(w, list | tuple) else [w] * channel
+            slopes = Tensor(np.array([check.number("PReLU", "w", slope) for slope in listed], np.float32))
+        check.shape("PReLU", "w", slopes.shape, (channel,))
+        # Compat: the parameter is named "a" until a parent renames it to "<prefix>.w".
+        self.w = Parameter(slopes, "a")
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.prelu(x, self.w)
+
+
+class RReLU(Cell):
+    """Multiplies each negative element by a factor drawn uniformly between `lower` and `upper`, in every mode."""
+
+    def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3) -> None:
+        super().__init__()
+        self.lower = check.number("RReLU", "lower", lower)
+        self.upper = check.number("RReLU", "upper", upper, lower)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.rrelu(x, self.lower, self.upper)
+
+
+class Hardtanh(Cell):
+    """Limits elements to `[min_val, max_val]`."""
+
+    def __init__(self, min_val: float = -1.0, max_val: float = 1.0) -> None:
+        super().__init__()
+        check.number("Hardtanh", "max_val", max_val, check.number("Hardtanh", "min_val", min_val))
+        self.min_val, self.max_val = min_val, max_val
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.hardtanh(x, self.min_val, self.max_val)
+
+
+class Threshold(Cell):
+    """Replaces elements that do not exceed `threshold` by `value`."""
+
+    def __init__(self, threshold: float, value: float) -> None:
+        super().__init__()
+        self.threshold = check.number("Threshold", "threshold", threshold)
+        self.value = check.number("Threshold", "value", value)
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return activations.threshold(input_x, self.threshold, self.value)
+
+
+class _Shrinking(Cell):
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__()
+        self.lambd = check.number(type(self).__name__, "lambd", lambd)
+
+
+class HShrink(_Shrinking):
+    """Replaces elements within `lambd` of zero by 0."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return activations.hardshrink(input, self.lambd)
+
+
+class SoftShrink(_Shrinking):
+    """Moves elements toward zero by `lambd`, without crossing it."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        return activations.softshrink(input, self.lambd)
+
+
+class GLU(Cell):
+    """Multiplies the first half of an axis by the sigmoid of the second."""
+
+    def __init__(self, axis: int = -1) -> None:
+        super().__init__()
+        self.axis = check.integer("GLU", "axis", axis)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return activations.glu(x, self.axis)
+
+
+# Compat: programs import this table, and add to it.
+_activation: dict[str, type[Cell]] = {
     kind.__name__.lower(): kind
-    for kind in (ReLU, ReLU6, LeakyReLU, ELU, GELU, SiLU, Sigmoid, Tanh, Softmax, LogSoftmax)
-}
+    for family in (
+        (ReLU, ReLU6, LeakyReLU, PReLU, RReLU, ELU, CELU, SeLU, GELU, SiLU, Mish, HSwish, GLU),
+        (Sigmoid, HSigmoid, LogSigmoid, Tanh, Hardtanh, Softsign, Tanhshrink, HShrink, SoftShrink),
+        (Softmax, Softmax2d, Softmin, LogSoftmax),
+    )
+    for kind in family
+} | {"fast_gelu": FastGelu}
 
 
 def get_activation(name: str | None, prim_name: str | None = None) -> Cell | None:
     """Return the layer that a name such as "relu" stands for, with its default settings."""
     if name is None:
         return None
-    if name not in _NAMED:
-        raise KeyError(
-            f"For '{prim_name or 'get_activation'}', the activation must be one of {list(_NAMED)}, but got {name!r}."
-        )
-    return _NAMED[name]()
+    if name not in _activation:
+        op = prim_name or "get_activation"
+        raise KeyError(f"For '{op}', the activation must be one of {list(_activation)}, but got {name!r}.")
+    return _activation[name]()

@@ -1,9 +1,10 @@
-"""Dense, dropout and other simple layers."""
+"""Linear layers and other simple ones."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from mindspore._paths import offer
 from mindspore.common.initializer import Init
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -11,7 +12,10 @@ from mindspore.nn.layer._weights import fan_in_parameter
 from mindspore.nn.layer.activation import get_activation
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
-from sporeling.lib import products, random, views
+from sporeling.lib import creation, gathering, lookups, normalizers, products, reductions, views
+from sporeling.lib.types import Axes
+
+__getattr__ = offer(__name__, "mindspore.nn.layer")
 
 
 class Dense(Cell):
@@ -45,20 +49,46 @@ class Dense(Cell):
         return f"input_channels={self.in_channels}, output_channels={self.out_channels}, has_bias={self.has_bias}"
 
 
-class Dropout(Cell):
-    """In training, zeroes elements with probability `p` and scales the rest up. Without `p`, it keeps `keep_prob`."""
+class Linear(Dense):
+    """`Dense` with PyTorch's signature."""
 
-    def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: DType = dtypes.float32) -> None:
+    def __init__(
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        weight_init: Init | None = None,
+        bias_init: Init | None = None,
+        dtype: DType | None = None,
+    ) -> None:
+        super().__init__(in_features, out_features, weight_init, bias_init, bias, None, dtype or dtypes.float32)
+        self.in_features, self.out_features = in_features, out_features
+
+
+class BiDense(Cell):
+    """Computes `input1 @ weight[k] @ input2 + bias[k]` for each output `k`, over the inputs' last axes."""
+
+    def __init__(
+        self,
+        in1_channels: int,
+        in2_channels: int,
+        out_channels: int,
+        weight_init: Init | None = None,
+        bias_init: Init | None = None,
+        has_bias: bool = True,
+        dtype: DType = dtypes.float32,
+    ) -> None:
         super().__init__()
-        self.keep_prob = check.number("Dropout", "keep_prob", keep_prob, 0, 1, "(]") if p is None else keep_prob
-        self.p = None if p is None else check.number("Dropout", "p", p, 0, 1, "[)")
+        self.in1_channels = check.positive_int("BiDense", "in1_channels", in1_channels)
+        self.in2_channels = check.positive_int("BiDense", "in2_channels", in2_channels)
+        self.out_channels = check.positive_int("BiDense", "out_channels", out_channels)
+        self.has_bias = check.boolean("BiDense", "has_bias", has_bias)
+        shape = out_channels, in1_channels, in2_channels
+        self.weight = fan_in_parameter("weight", weight_init, shape, in1_channels, dtype)
+        self.bias = fan_in_parameter("bias", bias_init, shape[:1], in1_channels, dtype) if has_bias else None
 
-    def construct(self, x: Tensor) -> Tensor:
-        share = 1 - self.keep_prob if self.p is None else self.p
-        return random.dropout(x, share) if self.training and share else x
-
-    def extend_repr(self) -> str:
-        return f"keep_prob={self.keep_prob}" if self.p is None else f"p={self.p}"
+    def construct(self, input1: Tensor, input2: Tensor) -> Tensor:
+        return lookups.bidense(input1, input2, self.weight, self.bias)
 
 
 class Flatten(Cell):
@@ -75,8 +105,69 @@ class Flatten(Cell):
         return views.flatten(x, self.start_dim, self.end_dim)
 
 
+class Unflatten(Cell):
+    """Splits one axis into several."""
+
+    def __init__(self, axis: int, unflattened_size: Sequence[int]) -> None:
+        super().__init__()
+        self.axis = check.integer("Unflatten", "axis", axis)
+        if not isinstance(unflattened_size, tuple | list):
+            raise TypeError(f"For 'Unflatten', 'unflattened_size' must be a tuple, but got {unflattened_size!r}.")
+        self.unflattened_size = check.integers("Unflatten", "unflattened_size", unflattened_size, -1)
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        shape = views.require_tensor("Unflatten", "input_x", input_x).shape
+        axis = check.axis("Unflatten", "axis", self.axis, len(shape))
+        return views.reshape(input_x, (*shape[:axis], *self.unflattened_size, *shape[axis + 1 :]))
+
+
 class Identity(Cell):
-    """Returns its input."""
+    """Returns its input. It accepts any settings, so that it can stand in for another layer."""
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        super().__init__()
 
     def construct(self, input: Tensor) -> Tensor:
         return input
+
+
+class OneHot(Cell):
+    """Inserts an axis of length `depth` that has `on_value` at each index, and `off_value` elsewhere."""
+
+    def __init__(
+        self,
+        axis: int = -1,
+        depth: int = 1,
+        on_value: float | Tensor = 1.0,
+        off_value: float | Tensor = 0.0,
+        dtype: DType = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        self.axis, self.depth = check.integer("OneHot", "axis", axis), check.integer("OneHot", "depth", depth, 0)
+        self.on_value: Tensor = creation.as_tensor(on_value, dtype)
+        self.off_value: Tensor = creation.as_tensor(off_value, dtype)
+
+    def construct(self, indices: Tensor) -> Tensor:
+        return gathering.one_hot(indices, self.depth, self.on_value, self.off_value, self.axis)
+
+
+class ClipByNorm(Cell):
+    """Scales down the vectors along `axis`, by default the whole tensor, whose length exceeds `clip_norm`."""
+
+    def __init__(self, axis: Axes = None) -> None:
+        super().__init__()
+        self.axis = check.integers("ClipByNorm", "axis", () if axis is None else axis)
+
+    def construct(self, x: Tensor, clip_norm: Tensor) -> Tensor:
+        return normalizers.clip_by_norm(x, clip_norm, self.axis)
+
+
+class L1Regularizer(Cell):
+    """Returns `scale` times the sum of the weights' magnitudes."""
+
+    def __init__(self, scale: float) -> None:
+        super().__init__()
+        self.scale = check.number("L1Regularizer", "scale", scale, 0, ends="()")
+
+    def construct(self, weights: Tensor) -> Tensor:
+        return self.scale * reductions.sum(abs(views.require_tensor("L1Regularizer", "weights", weights)))

@@ -9,9 +9,10 @@ from mindspore.common.initializer import Init, initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
+from mindspore.ops.primitives import normalization as primitives
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
-from sporeling.lib import normalization, views
+from sporeling.lib import normalization, normalizers, views
 
 
 class _BatchNorm(Cell):
@@ -134,3 +135,101 @@ class LayerNorm(Cell):
         return (
             f"normalized_shape={self.normalized_shape}, begin_norm_axis={self.begin_norm_axis}, epsilon={self.epsilon}"
         )
+
+
+class GroupNorm(Cell):
+    """Normalises each sample's channels in `num_groups` groups, then scales and shifts each channel."""
+
+    def __init__(
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        dtype: DType = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        self.num_channels = check.positive_int("GroupNorm", "num_channels", num_channels)
+        self.num_groups = normalizers.require_groups(num_groups, num_channels)
+        self.eps, self.affine = check.number("GroupNorm", "eps", eps, 0), check.boolean("GroupNorm", "affine", affine)
+        self.gamma = Parameter(initializer(gamma_init, num_channels, dtype), "gamma", affine)
+        self.beta = Parameter(initializer(beta_init, num_channels, dtype), "beta", affine)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return normalizers.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
+
+    def extend_repr(self) -> str:
+        return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
+
+
+class _InstanceNorm(Cell):
+    """Uses each sample's own statistics in every mode. The moving averages are kept, but never read."""
+
+    _rank: ClassVar[int]
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.1,
+        affine: bool = True,
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        dtype: DType = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        op = type(self).__name__
+        self.num_features = check.positive_int(op, "num_features", num_features)
+        self.eps, self.momentum = check.number(op, "eps", eps, 0), check.number(op, "momentum", momentum, 0, 1)
+        self.affine = check.boolean(op, "affine", affine)
+        self.moving_mean = Parameter(initializer("zeros", num_features, dtype), "mean", False)
+        self.moving_variance = Parameter(initializer("ones", num_features, dtype), "variance", False)
+        self.gamma = Parameter(initializer(gamma_init, num_features, dtype), "gamma", affine)
+        self.beta = Parameter(initializer(beta_init, num_features, dtype), "beta", affine)
+
+    def construct(self, x: Tensor) -> Tensor:
+        op = type(self).__name__
+        check.rank(op, "x", views.require_tensor(op, "x", x).shape, self._rank + 2)
+        averages = self.moving_mean, self.moving_variance
+        return normalizers.instance_norm(x, self.gamma, self.beta, *averages, self.momentum, self.eps)[0]
+
+    def extend_repr(self) -> str:
+        return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
+
+
+class InstanceNorm1d(_InstanceNorm):
+    """Normalises each channel of each sequence, then scales and shifts it."""
+
+    _rank = 1
+
+
+class InstanceNorm2d(_InstanceNorm):
+    """Normalises each channel of each image, then scales and shifts it."""
+
+    _rank = 2
+
+
+class InstanceNorm3d(_InstanceNorm):
+    """Normalises each channel of each volume, then scales and shifts it."""
+
+    _rank = 3
+
+
+class LRN(Cell):
+    """Divides by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depth_radius`."""
+
+    def __init__(
+        self,
+        depth_radius: int = 5,
+        bias: float = 1.0,
+        alpha: float = 1.0,
+        beta: float = 0.5,
+        norm_region: str = "ACROSS_CHANNELS",
+    ) -> None:
+        super().__init__()
+        self.lrn_op = primitives.LRN(depth_radius, bias, alpha, beta, norm_region)
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return self.lrn_op(input_x)

@@ -1,23 +1,129 @@
-"""Loss layers."""
+"""The base of loss layers, and the commonest ones. The other losses can be imported from here too."""
 
 from __future__ import annotations
 
+from mindspore import ops
+from mindspore._arguments import renamed
+from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
-from sporeling.lib import losses, views
+from sporeling.lib import creation, losses, pointwise_losses, views
+
+__getattr__ = offer(__name__, "mindspore.nn.loss")
 
 
 class LossBase(Cell):
     """The base of losses, which ends with `get_loss`."""
 
-    def __init__(self, reduction: str = "mean") -> None:
+    def __init__(self, reduction: str | None = "mean") -> None:
         super().__init__()
-        self.reduction = check.choice(type(self).__name__, "reduction", reduction, losses.REDUCTIONS)
+        given = "none" if reduction is None else reduction
+        self.reduction = check.choice(type(self).__name__, "reduction", given, losses.REDUCTIONS)
+        self.reduce, self.average = self.reduction != "none", self.reduction != "sum"
+        # Compat: users' losses call these operators without making their own.
+        self.reduce_mean, self.reduce_sum, self.mul, self.cast = (
+            ops.ReduceMean(),
+            ops.ReduceSum(),
+            ops.Mul(),
+            ops.Cast(),
+        )
+
+    def get_axis(self, x: Tensor) -> tuple[int, ...]:
+        """Return all the axes of `x`."""
+        return tuple(range(x.ndim))
 
     def get_loss(self, x: Tensor, weights: Tensor | float = 1.0) -> Tensor:
         """Weigh the single losses, and reduce them as `reduction` says."""
-        return losses.reduce_loss(type(self).__name__, x * weights, self.reduction)
+        weighted = creation.astype(x * weights, x.dtype) if x.dtype.is_float else x * weights
+        return losses.reduce_loss(type(self).__name__, weighted, self.reduction)
+
+
+_Loss = LossBase
+
+
+def _optional_tensor(op: str, name: str, value: Tensor | None) -> Tensor | None:
+    return None if value is None else check.instance(op, name, value, Tensor)
+
+
+class L1Loss(LossBase):
+    """The absolute difference."""
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return pointwise_losses.l1_loss(logits, labels, self.reduction)
+
+
+class MAELoss(L1Loss):
+    """Another name for `L1Loss`."""
+
+
+class RMSELoss(LossBase):
+    """The root of the mean squared difference."""
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        return pointwise_losses.rmse_loss(logits, label)
+
+
+class SmoothL1Loss(LossBase):
+    """The absolute difference, rounded to a parabola below `beta`."""
+
+    def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
+        super().__init__(reduction)
+        self.beta = check.number("SmoothL1Loss", "beta", beta, 0)
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return pointwise_losses.smooth_l1_loss(logits, labels, self.beta, self.reduction)
+
+
+class HuberLoss(LossBase):
+    """Half the squared difference up to `delta`, continued in a straight line beyond."""
+
+    def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
+        super().__init__(reduction)
+        self.delta = check.number("HuberLoss", "delta", delta, 0, ends="()")
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return pointwise_losses.huber_loss(logits, labels, self.reduction, self.delta)
+
+
+class BCELoss(LossBase):
+    """The cross entropy between probabilities and their labels."""
+
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = _optional_tensor("BCELoss", "weight", weight)
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return pointwise_losses.binary_cross_entropy(logits, labels, self.weight, self.reduction)
+
+
+class BCEWithLogitsLoss(LossBase):
+    """The cross entropy between the sigmoid of each element and its target. `pos_weight` scales the positive share."""
+
+    def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
+        super().__init__(reduction)
+        self.weight = _optional_tensor("BCEWithLogitsLoss", "weight", weight)
+        self.pos_weight = _optional_tensor("BCEWithLogitsLoss", "pos_weight", pos_weight)
+
+    @renamed(logits="input", labels="target")
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
+        weights = self.weight, self.pos_weight
+        return pointwise_losses.binary_cross_entropy_with_logits(input, target, *weights, self.reduction)
+
+
+class NLLLoss(LossBase):
+    """The negated log-probability of each label. The mean is weighted, and skips `ignore_index`."""
+
+    def __init__(self, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = _optional_tensor("NLLLoss", "weight", weight)
+        self.ignore_index = check.integer("NLLLoss", "ignore_index", ignore_index)
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return losses.nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction, 0.0, "NLLLoss")
 
 
 class MSELoss(LossBase):
@@ -38,7 +144,7 @@ class CrossEntropyLoss(LossBase):
         label_smoothing: float = 0.0,
     ) -> None:
         super().__init__(reduction)
-        self.weight = None if weight is None else check.instance("CrossEntropyLoss", "weight", weight, Tensor)
+        self.weight = _optional_tensor("CrossEntropyLoss", "weight", weight)
         self.ignore_index = check.integer("CrossEntropyLoss", "ignore_index", ignore_index)
         self.label_smoothing = check.number("CrossEntropyLoss", "label_smoothing", label_smoothing, 0, 1)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
-from sporeling.lib import losses, margin_losses, pointwise_losses
+from sporeling.lib import ctc, losses, margin_losses, pointwise_losses
 
 binary_cross_entropy = pointwise_losses.binary_cross_entropy
 binary_cross_entropy_with_logits = renamed(logits="input", label="target")(
@@ -12,6 +12,8 @@ binary_cross_entropy_with_logits = renamed(logits="input", label="target")(
 )
 cosine_embedding_loss = margin_losses.cosine_embedding_loss
 cosine_similarity = margin_losses.cosine_similarity
+ctc_greedy_decoder = ctc.greedy_decode
+ctc_loss = ctc.ctc_loss
 gaussian_nll_loss = pointwise_losses.gaussian_nll_loss
 hinge_embedding_loss = margin_losses.hinge_embedding_loss
 huber_loss = pointwise_losses.huber_loss

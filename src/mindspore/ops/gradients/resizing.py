@@ -28,7 +28,7 @@ class ResizeBilinearGrad(_ResizingGradient):
 class ResizeBicubicGrad(ResizeBilinearGrad):
     """The gradient of `ResizeBicubic`."""
 
-    _kernel = "cubic"
+    _kernel = "tabled_cubic"
 
 
 class ResizeLinear1DGrad(_Transformed, ResizeBilinearGrad):

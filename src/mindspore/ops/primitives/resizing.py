@@ -65,7 +65,7 @@ class ResizeBilinearV2(_Unsized):
 class ResizeBicubic(_Unsized):
     """Resizes images by cubic interpolation."""
 
-    _kernel = "cubic"
+    _kernel = "tabled_cubic"
 
 
 class _Nearest(_Resizing):

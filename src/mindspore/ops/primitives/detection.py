@@ -1,0 +1,158 @@
+"""Boxes, their suppression, and colours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindspore._arguments import plain
+from mindspore.common.tensor import Tensor
+from mindspore.ops.primitive import Primitive
+from sporeling.base import check
+from sporeling.lib import boxes as geometry, colors, creation, suppression
+
+
+def _number(value: Any) -> Any:
+    """Read a number that may be given as a tensor of one element."""
+    return plain(value.reshape(())) if isinstance(value, Tensor) else value
+
+
+class IOU(Primitive):
+    """Takes each intersection over the union, or with "iof" over the true box. There is a row for each true box."""
+
+    def __init__(self, mode: str = "iou") -> None:
+        if mode not in geometry.OVERLAPS:
+            raise KeyError(f"For '{self.name}', 'mode' must be one of {list(geometry.OVERLAPS)}, but got {mode!r}.")
+        self.mode = mode
+
+    def __call__(self, anchor_boxes: Tensor, gt_boxes: Tensor) -> Tensor:
+        return geometry.iou(anchor_boxes, gt_boxes, self.mode)
+
+
+class _Coding(Primitive):
+    def __init__(
+        self, means: Sequence[float] = (0.0, 0.0, 0.0, 0.0), stds: Sequence[float] = (1.0, 1.0, 1.0, 1.0)
+    ) -> None:
+        self.means = geometry.coefficients(self.name, "means", means)
+        self.stds = geometry.coefficients(self.name, "stds", stds)
+
+
+class BoundingBoxEncode(_Coding):
+    """Returns the standardised shift and log-scale that take each anchor to its true box."""
+
+    def __call__(self, anchor_box: Tensor, groundtruth_box: Tensor) -> Tensor:
+        return geometry.bounding_box_encode(anchor_box, groundtruth_box, self.means, self.stds)
+
+
+class BoundingBoxDecode(_Coding):
+    """Undoes `BoundingBoxEncode`, within an image of `max_shape`. No side changes by more than `wh_ratio_clip`."""
+
+    def __init__(
+        self,
+        max_shape: Sequence[int],
+        means: Sequence[float] = (0.0, 0.0, 0.0, 0.0),
+        stds: Sequence[float] = (1.0, 1.0, 1.0, 1.0),
+        wh_ratio_clip: float = 0.016,
+    ) -> None:
+        super().__init__(means, stds)
+        self.max_shape = check.per_axis(self.name, "max_shape", max_shape, 2)
+        self.wh_ratio_clip = check.number(self.name, "wh_ratio_clip", wh_ratio_clip, 0, ends="()")
+
+    def __call__(self, anchor_box: Tensor, deltas: Tensor) -> Tensor:
+        settings = self.max_shape, self.means, self.stds, self.wh_ratio_clip
+        return geometry.bounding_box_decode(anchor_box, deltas, *settings)
+
+
+class CheckValid(Primitive):
+    """Tests whether each box lies within an image whose `img_metas` are its height, its width and their scale."""
+
+    def __call__(self, bboxes: Tensor, img_metas: Tensor) -> Tensor:
+        return geometry.check_valid(bboxes, img_metas)
+
+
+class NMSWithMask(Primitive):
+    """Sorts boxes (x1, y1, x2, y2, score) by falling score. Also returns 0, 1, 2 and so on, and which are kept."""
+
+    def __init__(self, iou_threshold: float = 0.5) -> None:
+        self.iou_threshold = check.number(self.name, "iou_threshold", iou_threshold)
+
+    def __call__(self, bboxes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return suppression.nms_with_mask(bboxes, self.iou_threshold)
+
+
+class NonMaxSuppressionV3(Primitive):
+    """Returns the positions of the boxes that overlap no better one that is kept, best first."""
+
+    def __call__(
+        self, boxes: Tensor, scores: Tensor, max_output_size: Any, iou_threshold: Any, score_threshold: Any
+    ) -> Tensor:
+        most, threshold, least = map(_number, (max_output_size, iou_threshold, score_threshold))
+        return suppression.select(self.name, boxes, scores, most, threshold, least, False)
+
+
+class NonMaxSuppressionWithOverlaps(Primitive):
+    """Like `NonMaxSuppressionV3`, from the matrix of the boxes' overlaps."""
+
+    def __call__(
+        self, overlaps: Tensor, scores: Tensor, max_output_size: Any, overlap_threshold: Any, score_threshold: Any
+    ) -> Tensor:
+        most, threshold, least = map(_number, (max_output_size, overlap_threshold, score_threshold))
+        return suppression.select(self.name, overlaps, scores, most, threshold, least, True)
+
+
+class CombinedNonMaxSuppression(Primitive):
+    """Suppresses within each class, and returns each image's best boxes, scores and classes, and their count."""
+
+    def __init__(self, pad_per_class: bool = False, clip_boxes: bool = True) -> None:
+        self.pad_per_class = check.boolean(self.name, "pad_per_class", pad_per_class)
+        self.clip_boxes = check.boolean(self.name, "clip_boxes", clip_boxes)
+
+    def __call__(
+        self,
+        boxes: Tensor,
+        scores: Tensor,
+        max_output_size_per_class: Any,
+        max_total_size: Any,
+        iou_threshold: Any,
+        score_threshold: Any,
+    ) -> tuple[Tensor, ...]:
+        each, total, threshold, least = map(
+            _number, (max_output_size_per_class, max_total_size, iou_threshold, score_threshold)
+        )
+        settings = each, total, threshold, least, self.pad_per_class, self.clip_boxes
+        return tuple(suppression.combined_nms(boxes, scores, *settings))
+
+
+class RGBToHSV(Primitive):
+    """Converts red, green and blue, on the last axis, to hue, saturation and value."""
+
+    def __call__(self, images: Tensor) -> Tensor:
+        return colors.rgb_to_hsv(images)
+
+
+class HSVToRGB(Primitive):
+    """Undoes `RGBToHSV`."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return colors.hsv_to_rgb(x)
+
+
+class AdjustHue(Primitive):
+    """Turns the hue of channels-last images by the fraction `delta` of the circle."""
+
+    def __call__(self, image: Tensor, delta: Tensor | float) -> Tensor:
+        return colors.adjust_hue(image, creation.as_tensor(delta))
+
+
+class AdjustSaturation(Primitive):
+    """Multiplies the saturation of channels-last images by `scale`."""
+
+    def __call__(self, image: Tensor, scale: Tensor | float) -> Tensor:
+        return colors.adjust_saturation(image, creation.as_tensor(scale))
+
+
+class AdjustContrastv2(Primitive):
+    """Multiplies each cell's distance from the mean of its channel by `contrast_factor`, in channels-last images."""
+
+    def __call__(self, images: Tensor, contrast_factor: Tensor | float) -> Tensor:
+        return colors.adjust_contrast(images, creation.as_tensor(contrast_factor))
