@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, REAL
 from sporeling.lib import activations, arithmetic, gathering, losses, pointwise_losses, reductions, views
@@ -13,7 +11,7 @@ from sporeling.lib.elementary import sqrt
 from sporeling.lib.linalg.norms import vector_norm
 from sporeling.lib.logic import equal, where
 from sporeling.lib.losses import reduce_loss
-from sporeling.lib.types import Axes, T
+from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
 
 
@@ -135,7 +133,9 @@ def triplet_margin_loss(
         )
 
     def distance(first: T, second: T) -> T:
-        return vector_norm(first - second + check.number(op, "eps", eps), check.number(op, "p", p), min(1, anchor.ndim - 1))
+        return vector_norm(
+            first - second + check.number(op, "eps", eps), check.number(op, "p", p), min(1, anchor.ndim - 1)
+        )
 
     far = distance(anchor, negative)
     if check.boolean(op, "swap", swap):

@@ -87,7 +87,13 @@ def _area(extent: int, count: int, aligned: str, scale: float | None) -> Table:
     return cells, np.maximum(np.minimum(cells + 1, starts + step) - np.maximum(cells, starts), 0) / step
 
 
-_KERNELS: dict[str, Callable[..., Table]] = {"nearest": _nearest, "linear": _linear, "cubic": _cubic, "tabled_cubic": _tabled_cubic, "area": _area}
+_KERNELS: dict[str, Callable[..., Table]] = {
+    "nearest": _nearest,
+    "linear": _linear,
+    "cubic": _cubic,
+    "tabled_cubic": _tabled_cubic,
+    "area": _area,
+}
 
 
 @composite()
@@ -134,7 +140,13 @@ def output_size(op: str, extents: Shape, size: object, scale_factor: object) -> 
 
 
 def interpolate(
-    input: T, size: object, scale_factor: object, mode: str, align_corners: bool | None, recompute: bool | None, cubic: str = "tabled_cubic"
+    input: T,
+    size: object,
+    scale_factor: object,
+    mode: str,
+    align_corners: bool | None,
+    recompute: bool | None,
+    cubic: str = "tabled_cubic",
 ) -> T:
     """Resize the axes after the second to `size`, or by `scale_factor`. `cubic` is the kernel of "bicubic"."""
     op = "interpolate"

@@ -8,7 +8,7 @@ from mindspore import ops
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, diagonals, normalizers, products, reductions
+from sporeling.lib import creation, diagonals, reductions
 from sporeling.lib.types import Axes
 
 
