@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import cast
 
 from sporeling.base import dtypes, promotion
-from sporeling.base.dtypes import INEXACT, NUMBERS, ORDERED, REAL
+from sporeling.base.dtypes import INEXACT, INTEGERS, NUMBERS, ORDERED, REAL
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.types import Scalar, T
-from sporeling.prims import pointwise
+from sporeling.prims import pointwise, special
 from sporeling.prims.indexing import Require
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
@@ -67,6 +67,43 @@ def remainder(input: T | Scalar, other: T | Scalar) -> T:
     return pointwise.mod(input, _divisor("remainder", other))
 
 
+@composite(accepts=REAL, promote=PAIR, widen=True)
+def truncate_divide(input: T | Scalar, other: T | Scalar) -> T:
+    """Divide, and round toward zero."""
+    quotient = pointwise.div(input, _divisor("truncate_div", other))
+    return pointwise.trunc(quotient) if quotient.dtype.is_float else quotient
+
+
+@composite(accepts=REAL, promote=PAIR, widen=True)
+def fmod(input: T | Scalar, other: T | Scalar) -> T:
+    """Return the remainder of `truncate_divide`, which has the sign of `input`."""
+    divisor = _divisor("fmod", other)
+    if divisor.dtype.is_float:
+        return special.fmod(input, divisor)
+    return input - pointwise.div(input, divisor) * divisor
+
+
+def div(input: T | Scalar, other: T | Scalar, *, rounding_mode: str | None = None) -> T:
+    """Divide. With a `rounding_mode` of "floor" or "trunc", round the quotient down or toward zero."""
+    if rounding_mode is None:
+        return true_divide(input, other)
+    if rounding_mode not in ("floor", "trunc"):
+        raise ValueError(f"For 'div', 'rounding_mode' must be None, 'floor' or 'trunc', but got {rounding_mode!r}.")
+    return floor_divide(input, other) if rounding_mode == "floor" else truncate_divide(input, other)
+
+
+@composite(accepts=INTEGERS, promote=PAIR)
+def gcd(input: T | Scalar, other: T | Scalar) -> T:
+    """Return the greatest common divisor of each pair."""
+    return special.gcd(input, other)
+
+
+@composite(accepts=INTEGERS, promote=PAIR)
+def lcm(input: T | Scalar, other: T | Scalar) -> T:
+    """Return the least common multiple of each pair."""
+    return special.lcm(input, other)
+
+
 @composite(accepts=NUMBERS, promote=("input", "exponent"), widen=True)
 def _pow(input: T | Scalar, exponent: T | Scalar) -> T:
     return pointwise.pow_(input, exponent)
@@ -84,6 +121,12 @@ def pow(input: T | Scalar, exponent: T | Scalar) -> T:
     if type(exponent) in (int, float) and exponent in (1, 2, 3, 4, 0.5, -0.5, -1, -2) and isinstance(input, TensorCore):
         return _fixed_power(input, cast("float", exponent))
     return _pow(input, exponent)
+
+
+@composite()
+def positive(input: T) -> T:
+    """Return a copy of `input`."""
+    return pointwise.Copy()(input)
 
 
 @composite(accepts=NUMBERS)
@@ -114,6 +157,12 @@ def square(input: T) -> T:
 def reciprocal(input: T) -> T:
     """Return `1 / input`."""
     return true_divide(1, input)
+
+
+@composite(accepts=NUMBERS)
+def inv(x: T) -> T:
+    """Return `1 / x` within the dtype of `x`: integers truncate toward zero."""
+    return real_divide(1, x)
 
 
 @composite(accepts=ORDERED, promote=PAIR)

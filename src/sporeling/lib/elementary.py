@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from sporeling.base.dtypes import ORDERED
+import math
+
+from sporeling.base import check, dtypes
+from sporeling.base.dtypes import ORDERED, REAL
+from sporeling.lib import logic
+from sporeling.lib.creation import astype
 from sporeling.lib.types import T
 from sporeling.prims import pointwise
 from sporeling.runtime.composite import composite
@@ -90,3 +95,28 @@ def trunc(input: T) -> T:
 def rint(input: T) -> T:
     """Round to the nearest integer, and a half to the even one."""
     return pointwise.rint(input) if input.dtype.is_float else input
+
+
+@composite(accepts=ORDERED, widen=True)
+def round(input: T, decimals: int = 0) -> T:
+    """Round to so many decimal places, and a half to the even digit. A negative count rounds to tens and so on."""
+    if check.integer("round", "decimals", decimals) == 0 or (decimals > 0 and not input.dtype.is_float):
+        return rint(input)
+    scale = 10.0 ** min(abs(decimals), 308)
+    wide = input if input.dtype.is_float and scale < 1e38 else astype(input, dtypes.float64)
+    if decimals < 0:
+        return astype(rint(wide / scale) * scale, input.dtype)
+    scaled = wide * scale
+    return astype(pointwise.where(abs(scaled) < math.inf, rint(scaled) / scale, wide), input.dtype)
+
+
+@composite(accepts=REAL)
+def frac(input: T) -> T:
+    """Return what `trunc` removes, which has the sign of `input`."""
+    return input - trunc(input)
+
+
+def root(input: T) -> T:
+    """Return the square root of a sum of squares. At 0, where such a length has a kink, the gradient is 0."""
+    is_zero = input <= 0
+    return logic.where(is_zero, 0, sqrt(logic.where(is_zero, 1, input)))

@@ -10,7 +10,7 @@ from sporeling.lib import arithmetic
 from sporeling.lib.arithmetic import PAIR
 from sporeling.lib.creation import astype
 from sporeling.lib.types import Scalar, T
-from sporeling.prims import pointwise
+from sporeling.prims import pointwise, special
 from sporeling.prims.pointwise import Pointwise
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
@@ -109,6 +109,12 @@ def bitwise_right_shift(input: T | Scalar, other: T | Scalar) -> T:
     return pointwise.shift_right(input, other)
 
 
+@composite(accepts=INTEGERS)
+def population_count(input_x: T) -> T:
+    """Count the bits that are set in each element, as uint8."""
+    return special.population_count(input_x)
+
+
 @composite(promote=PAIR)
 def logical_and(input: T | Scalar, other: T | Scalar) -> T:
     """Test that both are nonzero."""
@@ -119,6 +125,12 @@ def logical_and(input: T | Scalar, other: T | Scalar) -> T:
 def logical_or(input: T | Scalar, other: T | Scalar) -> T:
     """Test that either is nonzero."""
     return not_equal(input, False) | not_equal(other, False)
+
+
+@composite(promote=PAIR)
+def logical_xor(input: T | Scalar, other: T | Scalar) -> T:
+    """Test that exactly one is nonzero."""
+    return not_equal(input, False) ^ not_equal(other, False)
 
 
 @composite()
@@ -136,10 +148,46 @@ def isnan(input: T) -> T:
 @composite()
 def isinf(input: T) -> T:
     """Test for either infinity."""
+    if input.dtype.is_complex:
+        return isinf(astype(input, dtypes.real_part(input.dtype))) | isinf(pointwise.imag(input))
     return equal(arithmetic.abs(input), math.inf)
 
 
 @composite()
 def isfinite(input: T) -> T:
     """Test for being neither infinite nor NaN."""
-    return less(arithmetic.abs(input), math.inf)
+    return ~(isinf(input) | isnan(input)) if input.dtype.is_complex else less(arithmetic.abs(input), math.inf)
+
+
+@composite(accepts=ORDERED)
+def isposinf(input: T) -> T:
+    """Test for positive infinity."""
+    return equal(input, math.inf)
+
+
+@composite(accepts=ORDERED)
+def isneginf(input: T) -> T:
+    """Test for negative infinity."""
+    return equal(input, -math.inf)
+
+
+def _distance(input: T, other: T) -> T:
+    if input.dtype in dtypes.INEXACT:
+        return arithmetic.abs(input - other)
+    return arithmetic.abs(astype(input, dtypes.float64) - astype(other, dtypes.float64))
+
+
+@composite(promote=PAIR, widen=True)
+def isclose(input: T, other: T, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False) -> T:
+    """Test `abs(input - other) <= atol + rtol * abs(other)`. An infinity is close only to itself."""
+    distance = _distance(input, other)
+    size = arithmetic.abs(other if other.dtype.is_complex else astype(other, distance.dtype))
+    allowed = check.number("isclose", "atol", atol, 0) + check.number("isclose", "rtol", rtol, 0) * size
+    is_close = equal(input, other) | (isfinite(distance) & (distance <= allowed))
+    return is_close | (isnan(input) & isnan(other)) if check.boolean("isclose", "equal_nan", equal_nan) else is_close
+
+
+@composite(promote=("x", "y"), widen=True)
+def approximate_equal(x: T, y: T, tolerance: float = 1e-05) -> T:
+    """Test `abs(x - y) < tolerance`."""
+    return _distance(x, y) < check.number("approximate_equal", "tolerance", tolerance)

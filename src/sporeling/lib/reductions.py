@@ -8,8 +8,8 @@ import math
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import NUMBERS, ORDERED, DType
 from sporeling.lib import arithmetic, elementary, logic, views
-from sporeling.lib.creation import astype
-from sporeling.lib.types import Axes, T
+from sporeling.lib.creation import as_tensor, astype
+from sporeling.lib.types import Axes, Scalar, T
 from sporeling.prims.indexing import Gather
 from sporeling.prims.reductions import ArgReduce, Reduce
 from sporeling.runtime.composite import composite
@@ -39,8 +39,13 @@ def _reduce(op: str, kind: str, input: T, axis: Axes, keepdims: bool) -> T:
     return finish(op, Reduce(kind, axes)(input), axes, keepdims)
 
 
+def total_dtype(dtype: DType) -> DType:
+    """Return the dtype of sums and products by default: int64 for booleans and integers."""
+    return dtype if dtype in dtypes.INEXACT else dtypes.int64
+
+
 def _accumulated(input: T, dtype: DType | None) -> T:
-    return astype(input, dtype or (input.dtype if input.dtype in dtypes.INEXACT else dtypes.int64))
+    return astype(input, dtype or total_dtype(input.dtype))
 
 
 @composite()
@@ -72,6 +77,53 @@ def amax(input: T, axis: Axes = None, keepdims: bool = False) -> T:
 def amin(input: T, axis: Axes = None, keepdims: bool = False) -> T:
     """Return the smallest elements, or NaN where there is one. Ties share the gradient."""
     return _reduce("amin", "min", input, axis, keepdims)
+
+
+def limited(op: str, kind: str, input: T, initial: T | Scalar | None, where: T | bool | None) -> T:
+    """Ready `input` for a "max" or "min" that starts from `initial` and sees only the elements `where` marks."""
+    if initial is None:
+        if where is not None and where is not True:
+            raise ValueError(f"For '{op}', 'where' needs an 'initial' value, but got None.")
+        return input
+    start: T = as_tensor(initial, views.require_tensor(op, "input", input).dtype)
+    check.shape(op, "initial", () if start.size == 1 else start.shape, ())
+    start = start.reshaped(())
+    bounded = arithmetic.maximum(input, start) if kind == "max" else arithmetic.minimum(input, start)
+    if where is None:
+        return bounded
+    return logic.where(views.broadcast_to(as_tensor(where, dtypes.bool_), input.shape), bounded, start)
+
+
+def extreme_from(
+    kind: str, input: T, axis: Axes, keepdims: bool, initial: T | Scalar | None, where: T | bool | None
+) -> T:
+    """Return `amax` or `amin`, by `kind`, of what `limited` leaves. That of nothing is `initial`."""
+    source = limited(kind, kind, input, initial, where)
+    if initial is not None and not input.size:
+        return limited(kind, kind, _reduce(kind, kind, source, axis, keepdims), initial, None)
+    return amax(source, axis, keepdims) if kind == "max" else amin(source, axis, keepdims)
+
+
+@composite(accepts=ORDERED)
+def aminmax(input: T, axis: Axes = None, keepdims: bool = False) -> tuple[T, T]:
+    """Return the smallest elements and the largest."""
+    return amin(input, axis, keepdims), amax(input, axis, keepdims)
+
+
+@composite(accepts=dtypes.REAL)
+def ptp(input: T, axis: Axes = None, keepdims: bool = False) -> T:
+    """Return the largest elements less the smallest."""
+    return amax(input, axis, keepdims) - amin(input, axis, keepdims)
+
+
+@composite()
+def sum_to_size(input: T, size: tuple[int, ...]) -> T:
+    """Undo a broadcast from the shape `size` by adding."""
+    aligned = (1,) * (input.ndim - len(size)) + check.integers("sum_to_size", "size", size, 0)
+    if len(size) > input.ndim or builtins.any(n not in (1, m) for n, m in zip(aligned, input.shape)):
+        raise ValueError(f"For 'sum_to_size', 'size' must broadcast to shape {input.shape}, but got {size}.")
+    axes = tuple([axis for axis, extent in enumerate(aligned) if extent != input.shape[axis]])
+    return Reduce("add", axes)(_accumulated(input, None)).reshaped(size)
 
 
 @composite()
@@ -115,7 +167,7 @@ def argmin(input: T, axis: int | None = None, keepdims: bool = False) -> T:
 
 
 @composite(inexact=True, widen=True)
-def var(input: T, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> T:
+def var(input: T, axis: Axes = None, ddof: float = 0, keepdims: bool = False) -> T:
     """Return the sum of squared distances from the mean, divided by the count less `ddof`."""
     distance = input - mean(input, axis, True)
     distance = arithmetic.abs(distance) if input.dtype.is_complex else distance
@@ -125,9 +177,9 @@ def var(input: T, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> T
 
 
 @composite(inexact=True, widen=True)
-def std(input: T, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> T:
+def std(input: T, axis: Axes = None, ddof: float = 0, keepdims: bool = False) -> T:
     """Return the square root of `var`."""
-    return elementary.sqrt(var(input, axis, ddof, keepdims))
+    return elementary.root(var(input, axis, ddof, keepdims))
 
 
 def peak(input: T, axes: tuple[int, ...]) -> T:

@@ -1,0 +1,133 @@
+"""Pointwise primitives that NumPy or SciPy always compute."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sporeling.base import dtypes
+from sporeling.base.dtypes import DType
+from sporeling.ir.graph import Array, Value
+from sporeling.prims.pointwise import (
+    Cast,
+    Pointwise,
+    equal,
+    exp,
+    imag,
+    log,
+    minimum,
+    rint,
+    sign,
+    special,
+    sqrt,
+    where,
+)
+
+
+def _in_double(name: str) -> Callable[..., Any]:
+    function = special(name)
+    return lambda *operands: function(*[x.astype(np.float64) for x in operands])
+
+
+def _difference_quotient(function: Pointwise, operands: tuple[Value, ...], position: int, scale: Value) -> Value:
+    """Return a partial derivative that has no closed form, by fourth-order differences in double precision.
+
+    `scale` is a distance over which the function changes smoothly.
+    """
+    wide, step = [Cast(dtypes.float64)(x) for x in operands], Cast(dtypes.float64)(scale) * 1e-3
+
+    def across(steps: int) -> Value:
+        ends = [[*wide[:position], wide[position] + step * n, *wide[position + 1 :]] for n in (steps, -steps)]
+        return function(*ends[0]) - function(*ends[1])
+
+    return Cast(scale.dtype)((8 * across(1) - across(2)) / (12 * step))
+
+
+def _shape_slope(function: Pointwise, operands: tuple[Value, ...], position: int) -> Value:
+    """Differentiate a distribution function by one of its shape parameters."""
+    return _difference_quotient(function, operands, position, minimum(operands[position], sqrt(operands[position])))
+
+
+def _log_power(base: Value, exponent: Value) -> Value:
+    return exponent * log(where(equal(exponent, 0), where(equal(base, 0), 1, base), base))
+
+
+def _gamma_density(a: Value, x: Value) -> Value:
+    return exp(_log_power(x, a - 1) - x - lgamma(a))
+
+
+def _betainc_derivative(grad: Value, out: Value, a: Value, b: Value, x: Value) -> tuple[Value, Value, Value]:
+    density = exp(_log_power(x, a - 1) + _log_power(1 - x, b - 1) + lgamma(a + b) - lgamma(a) - lgamma(b))
+    return grad * _shape_slope(betainc, (a, b, x), 0), grad * _shape_slope(betainc, (a, b, x), 1), grad * density
+
+
+def _zeta_derivative(grad: Value, out: Value, x: Value, q: Value) -> tuple[Value, Value]:
+    return grad * _difference_quotient(zeta, (x, q), 0, minimum(x - 1, 1)), -grad * x * zeta(x + 1, q)
+
+
+def _over(first_order: Value, x: Value) -> Value:
+    """Divide a Bessel function of the first kind and order by its argument. The limit at 0 is a half."""
+    return where(equal(x, 0), 0.5, first_order / where(equal(x, 0), 1, x))
+
+
+def _join(real: Array, imaginary: Array) -> Array:
+    # `real + 1j * imaginary` would turn an infinite part into NaN in the other.
+    result = np.empty(np.broadcast_shapes(real.shape, imaginary.shape), np.promote_types(real.dtype, np.complex64))
+    result.real, result.imag = real, imaginary
+    return result
+
+
+def _complex_of(dtype: DType) -> DType:
+    return dtypes.complex128 if dtype is dtypes.float64 else dtypes.complex64
+
+
+def _count_bits(x: Array) -> Any:
+    return np.bitwise_count(x.astype(f"u{x.dtype.itemsize}"))
+
+
+tan = Pointwise("tan", np.tan, lambda g, y, x: (g * (1 + y * y),))
+# A scaled natural logarithm or exponential would miss exact powers, which `floor(log2(x))` and its like rely on.
+exp2 = Pointwise("exp2", np.exp2, lambda g, y, x: (g * y * math.log(2),))
+log2 = Pointwise("log2", np.log2, lambda g, y, x: (g / (x * math.log(2)),))
+log10 = Pointwise("log10", np.log10, lambda g, y, x: (g / (x * math.log(10)),))
+fmod = Pointwise("fmod", np.fmod, lambda g, y, a, b: (g, -g * rint((a - y) / b)))
+nextafter = Pointwise("nextafter", np.nextafter, lambda g, y, a, b: (g, None))
+gcd = Pointwise("gcd", np.gcd)
+lcm = Pointwise("lcm", np.lcm)
+population_count = Pointwise("population_count", _count_bits, result=lambda dtype: dtypes.uint8)
+complex_ = Pointwise(
+    "complex", _join, lambda g, y, a, b: (Cast(a.dtype)(g), imag(g)), result=_complex_of, holomorphic=False
+)
+
+erfinv = Pointwise("erfinv", special("erfinv"), lambda g, y, x: (g * (math.sqrt(math.pi) / 2) * exp(y * y),))
+lgamma: Pointwise = Pointwise("lgamma", special("gammaln"), lambda g, y, x: (g * digamma(x),))
+digamma: Pointwise = Pointwise("digamma", special("psi"), lambda g, y, x: (g * polygamma(1, x),))
+polygamma: Pointwise = Pointwise(
+    "polygamma", _in_double("polygamma"), lambda g, y, n, x: (None, g * polygamma(n + 1, x))
+)
+zeta: Pointwise = Pointwise("zeta", special("zeta"), _zeta_derivative)
+igamma: Pointwise = Pointwise(
+    "igamma", special("gammainc"), lambda g, y, a, x: (g * _shape_slope(igamma, (a, x), 0), g * _gamma_density(a, x))
+)
+igammac: Pointwise = Pointwise(
+    "igammac",
+    special("gammaincc"),
+    lambda g, y, a, x: (g * _shape_slope(igammac, (a, x), 0), -g * _gamma_density(a, x)),
+)
+betainc: Pointwise = Pointwise("betainc", special("betainc"), _betainc_derivative)
+
+i0: Pointwise = Pointwise("i0", special("i0"), lambda g, y, x: (g * i1(x),))
+i1: Pointwise = Pointwise("i1", special("i1"), lambda g, y, x: (g * (i0(x) - _over(y, x)),))
+i0e: Pointwise = Pointwise("i0e", special("i0e"), lambda g, y, x: (g * (i1e(x) - sign(x) * y),))
+i1e: Pointwise = Pointwise("i1e", special("i1e"), lambda g, y, x: (g * (i0e(x) - sign(x) * y - _over(y, x)),))
+j0: Pointwise = Pointwise("j0", special("j0"), lambda g, y, x: (-g * j1(x),))
+j1: Pointwise = Pointwise("j1", special("j1"), lambda g, y, x: (g * (j0(x) - _over(y, x)),))
+k0: Pointwise = Pointwise("k0", special("k0"), lambda g, y, x: (-g * k1(x),))
+k1: Pointwise = Pointwise("k1", special("k1"), lambda g, y, x: (-g * (k0(x) + y / x),))
+k0e: Pointwise = Pointwise("k0e", special("k0e"), lambda g, y, x: (g * (y - k1e(x)),))
+k1e: Pointwise = Pointwise("k1e", special("k1e"), lambda g, y, x: (g * (y - k0e(x) - y / x),))
+y0: Pointwise = Pointwise("y0", special("y0"), lambda g, y, x: (-g * y1(x),))
+y1: Pointwise = Pointwise("y1", special("y1"), lambda g, y, x: (g * (y0(x) - y / x),))
