@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from mindspore.mint.nn import functional
+from mindspore._paths import offer
 from sporeling.lib import elementary, logarithms, special, trigonometry
 
 erfc = special.erfc
 exp2 = logarithms.exp2
 expm1 = elementary.expm1
 log1p = elementary.log1p
-log_softmax = functional.log_softmax
 round = elementary.round
 sinc = trigonometry.sinc
 
-__all__ = ["erfc", "exp2", "expm1", "log1p", "log_softmax", "round", "sinc"]
+__getattr__ = offer(__name__, "mindspore.mint.nn.functional")

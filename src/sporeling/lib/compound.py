@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
 from sporeling.base import check
@@ -39,7 +38,7 @@ def sub(input: T | Scalar, other: T | Scalar, *, alpha: T | Scalar = 1) -> T:
 def _total(x: Sequence[T]) -> T:
     for term in x:
         check.shape("addn", "x", term.shape, x[0].shape)
-    return functools.reduce(arithmetic.add, x)
+    return sum(x[1:], x[0])
 
 
 def addn(x: Sequence[T]) -> T:

@@ -92,7 +92,7 @@ def logcumsumexp(input: T, axis: int, exclusive: bool = False, reverse: bool = F
 
 def _record_positions(x: Array, op: str, axis: int) -> Any:
     records = (np.maximum if op == "cummax" else np.minimum).accumulate(x, axis)
-    positions = np.indices(x.shape, sparse=True)[axis]
+    positions: Array = np.indices(x.shape, sparse=True)[axis]
     return np.maximum.accumulate(np.where((x == records) | (x != x), positions, 0), axis)
 
 

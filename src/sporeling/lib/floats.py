@@ -10,7 +10,7 @@ from typing import cast
 import ml_dtypes
 
 from sporeling.base import check, dtypes
-from sporeling.base.dtypes import FLOATS, ORDERED
+from sporeling.base.dtypes import FLOATS, ORDERED, DType
 from sporeling.lib import arithmetic, complexes, logic, reductions
 from sporeling.lib.arithmetic import PAIR
 from sporeling.lib.creation import astype, full_like
@@ -29,7 +29,7 @@ def signbit(input: T) -> T:
 @composite(accepts=ORDERED, promote=("x", "other"), inexact=True)
 def copysign(x: T, other: T | Scalar) -> T:
     """Return the magnitude of `x` with the sign of `other`."""
-    return logic.where(signbit(cast("T", other)), -abs(x), abs(x))
+    return logic.where(signbit(cast("T", other)), -arithmetic.abs(x), arithmetic.abs(x))
 
 
 @composite(accepts=ORDERED, promote=PAIR, inexact=True)
@@ -38,10 +38,14 @@ def nextafter(input: T, other: T | Scalar) -> T:
     return special.nextafter(input, other)
 
 
+def _limit(dtype: DType, name: str) -> float:
+    return float(getattr(ml_dtypes.finfo(dtype.numpy), name))  # type: ignore[no-untyped-call]
+
+
 @composite(accepts=FLOATS)
 def eps(x: T) -> T:
     """Return, in the shape of `x`, the distance from 1 to the next float of its dtype."""
-    return full_like(x, float(ml_dtypes.finfo(x.dtype.numpy).eps))
+    return full_like(x, _limit(x.dtype, "eps"))
 
 
 @composite(accepts=ORDERED, promote=("input", "values"))
@@ -70,7 +74,7 @@ def nan_to_num(input: T, nan: float | None = None, posinf: float | None = None, 
         return complexes.complex(real, imag)
     if not input.dtype.is_float:
         return input
-    largest, result = float(ml_dtypes.finfo(input.dtype.numpy).max), input
+    largest, result = _limit(input.dtype, "max"), input
     for name, is_replaced, given, default in (
         ("nan", logic.isnan(input), nan, 0),
         ("posinf", logic.equal(input, math.inf), posinf, largest),

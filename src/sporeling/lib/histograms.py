@@ -50,8 +50,8 @@ def histc(input: T, bins: int = 100, min: float = 0.0, max: float = 0.0) -> T:
 def histogram_fixed_width(x: T, range: T, nbins: int) -> T:
     """Count elements, as int32, in equal bins between the two ends of `range`. Those outside go to the nearest."""
     check.shape("HistogramFixedWidth", "range", range.shape, (2,))
-    low, high = astype(range, dtypes.float64)
-    bins = _bins("HistogramFixedWidth", astype(x, dtypes.float64), low, high, nbins)
+    ends = astype(range, dtypes.float64)
+    bins = _bins("HistogramFixedWidth", astype(x, dtypes.float64), ends[0], ends[1], nbins)
     return _tally(bins, ones_like(bins, dtypes.int32), nbins)
 
 

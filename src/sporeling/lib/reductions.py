@@ -117,16 +117,6 @@ def ptp(input: T, axis: Axes = None, keepdims: bool = False) -> T:
 
 
 @composite()
-def sum_to_size(input: T, size: tuple[int, ...]) -> T:
-    """Undo a broadcast from the shape `size` by adding."""
-    aligned = (1,) * (input.ndim - len(size)) + check.integers("sum_to_size", "size", size, 0)
-    if len(size) > input.ndim or builtins.any(n not in (1, m) for n, m in zip(aligned, input.shape)):
-        raise ValueError(f"For 'sum_to_size', 'size' must broadcast to shape {input.shape}, but got {size}.")
-    axes = tuple([axis for axis, extent in enumerate(aligned) if extent != input.shape[axis]])
-    return Reduce("add", axes)(_accumulated(input, None)).reshaped(size)
-
-
-@composite()
 def any(input: T, axis: Axes = None, keepdims: bool = False) -> T:
     """Test whether some element is nonzero."""
     return _reduce("any", "max", astype(input, dtypes.bool_), axis, keepdims)

@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any
-
-import numpy as np
 
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import FLOATS, INTEGERS, NUMBERS, ORDERED, DType
-from sporeling.ir.graph import Array, Spec
-from sporeling.lib import arithmetic, compound, elementary, gathering, logic, products, reductions, views
+from sporeling.lib import arithmetic, compound, gathering, logic, products, reductions, sorting, views
 from sporeling.lib.creation import as_tensor, astype, ones_like, zeros_like
-from sporeling.lib.host import host_call
 from sporeling.lib.types import Axes, T
 from sporeling.prims import pointwise
 from sporeling.prims.indexing import Gather, Require
@@ -38,16 +33,9 @@ def centered(input: T, axis: Axes = None) -> T:
 
 
 @composite(accepts=NUMBERS, widen=True)
-def sum_of_squares(input: T, axis: Axes = None, keepdims: bool = False) -> T:
+def sum_of_squares(input: T) -> T:
     """Add up the squared magnitudes, in the input's dtype."""
-    return reductions.sum(input * pointwise.conj(input), axis, keepdims, input.dtype)
-
-
-@composite(accepts=NUMBERS, widen=True)
-def euclidean_norm(input: T, axis: Axes = None, keepdims: bool = False) -> T:
-    """Return the square root of `sum_of_squares`, in the input's dtype."""
-    size = astype(input, dtypes.float64) if input.dtype.is_integer else arithmetic.abs(input)
-    return astype(elementary.root(sum_of_squares(size, axis, keepdims)), input.dtype)
+    return reductions.sum(input * pointwise.conj(input), None, False, input.dtype)
 
 
 @composite()
@@ -68,19 +56,13 @@ def nanmean(input: T, axis: Axes = None, keepdims: bool = False) -> T:
     return nansum(input, axis, keepdims) / reductions.sum(~logic.isnan(input), axis, keepdims)
 
 
-def _argsort(x: Array, axis: int) -> Any:
-    return np.argsort(x, axis, kind="stable")
-
-
 def _ranked(op: str, input: T, axis: int | None) -> tuple[T, int, T, T]:
     """Return the tensor to rank, its axis, the positions that sort it with NaN last, and the counts of numbers."""
     source = views.flatten(input) if axis is None or not input.ndim else input
     position = check.axis(op, "axis", 0 if axis is None else axis, source.ndim)
     if not source.shape[position]:
         raise ValueError(f"For '{op}', the reduced axis must not be empty, but got axis {axis} of shape {input.shape}.")
-    wide = astype(source, dtypes.widened(source.dtype))
-    (order,) = host_call(_argsort, [wide], [Spec(source.shape, dtypes.int64)], position)
-    return source, position, order, reductions.sum(~logic.isnan(source), position, True)
+    return source, position, sorting.argsort(source, position), reductions.sum(~logic.isnan(source), position, True)
 
 
 def _reduced_shape(op: str, input: T, axis: int | None, keepdims: bool) -> tuple[int, ...]:

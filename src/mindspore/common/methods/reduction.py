@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Self
 
 from mindspore import _extremes
-from mindspore._arguments import dtype_or, optional_dtype, plain, renamed, unpacked
+from mindspore._arguments import dtype_or, optional_dtype, plain, renamed
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import arithmetic, creation, cumulative, histograms, reductions, statistics, views
@@ -30,7 +30,9 @@ def _extreme(
     where: T | bool,
     return_indices: bool,
 ) -> Any:
-    axes, flags = ([x for x in given if x is not None] for given in zip(positional, like_numpy, like_torch))
+    spellings = positional, like_numpy, like_torch
+    axes = [axis for axis, _ in spellings if axis is not None]
+    flags = [flag for _, flag in spellings if flag is not None]
     if len(axes) > 1 or len(flags) > 1:
         raise TypeError(f"For '{kind}', the axis and whether to keep it must each be given at most once.")
     axis, keepdims = plain(axes[0]) if axes else None, flags[0] if flags else False
@@ -66,13 +68,9 @@ class ReductionMethods(TensorBase):
     ) -> Self:
         """Add elements up, from `initial`. By default booleans and integers give int64."""
         if isinstance(dtype, bool):  # PyTorch's order of arguments
-            dtype, keepdims = None, dtype
+            return reductions.sum(self, plain(axis), dtype)
         total = reductions.sum(self, plain(axis), keepdims, optional_dtype("sum", dtype))
         return total if initial is None else creation.astype(arithmetic.add(total, initial), total.dtype)
-
-    def sum_to_size(self, *size: int | tuple[int, ...]) -> Self:
-        """Undo a broadcast from the shape `size` by adding."""
-        return reductions.sum_to_size(self, unpacked(size))
 
     @_keep_dims
     def prod(self, axis: Axes = None, keep_dims: bool = False, dtype: DType | None = None) -> Self:

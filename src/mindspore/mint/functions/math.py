@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from mindspore.common.tensor import Tensor
-from sporeling.base import dtypes
 from sporeling.lib import (
     arithmetic,
     complexes,
@@ -14,13 +13,13 @@ from sporeling.lib import (
     floats,
     logarithms,
     logic,
+    masking,
     reductions,
     special,
     trigonometry,
     views,
 )
 from sporeling.lib.types import Scalar
-from sporeling.runtime import exchange
 
 abs = arithmetic.abs
 clamp = clip = arithmetic.clamp
@@ -125,5 +124,4 @@ def where(condition: Tensor, input: Tensor | Scalar | None = None, other: Tensor
         return logic.where(condition, input, other)
     if input is not None or other is not None:
         raise TypeError("For 'where', pass both 'input' and 'other', or neither.")
-    mask = exchange.peek(views.require_tensor("where", "condition", condition))
-    return tuple([Tensor(positions, dtypes.int64) for positions in mask.reshape(mask.shape or 1).nonzero()])
+    return masking.nonzero_by_axis(condition)

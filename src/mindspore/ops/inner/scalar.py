@@ -5,49 +5,8 @@ from __future__ import annotations
 import math
 import operator
 
+from mindspore.ops.inner import sequences
 from mindspore.ops.primitive import Primitive
-
-
-class ScalarAdd(Primitive):
-    """Gives `x + y`."""
-
-    __call__ = staticmethod(operator.add)
-
-
-class ScalarSub(Primitive):
-    """Gives `x - y`."""
-
-    __call__ = staticmethod(operator.sub)
-
-
-class ScalarMul(Primitive):
-    """Gives `x * y`."""
-
-    __call__ = staticmethod(operator.mul)
-
-
-class ScalarDiv(Primitive):
-    """Gives `x / y`."""
-
-    __call__ = staticmethod(operator.truediv)
-
-
-class ScalarFloorDiv(Primitive):
-    """Gives `x // y`."""
-
-    __call__ = staticmethod(operator.floordiv)
-
-
-class ScalarMod(Primitive):
-    """Gives `x % y`."""
-
-    __call__ = staticmethod(operator.mod)
-
-
-class ScalarPow(Primitive):
-    """Gives `x ** y`."""
-
-    __call__ = staticmethod(operator.pow)
 
 
 class ScalarLog(Primitive):
@@ -80,36 +39,6 @@ class ScalarMin(Primitive):
     __call__ = staticmethod(min)
 
 
-class ScalarEq(Primitive):
-    """Gives `x == y`."""
-
-    __call__ = staticmethod(operator.eq)
-
-
-class ScalarGe(Primitive):
-    """Gives `x >= y`."""
-
-    __call__ = staticmethod(operator.ge)
-
-
-class ScalarGt(Primitive):
-    """Gives `x > y`."""
-
-    __call__ = staticmethod(operator.gt)
-
-
-class ScalarLe(Primitive):
-    """Gives `x <= y`."""
-
-    __call__ = staticmethod(operator.le)
-
-
-class ScalarLt(Primitive):
-    """Gives `x < y`."""
-
-    __call__ = staticmethod(operator.lt)
-
-
 class ScalarBool(Primitive):
     """Gives `bool(x)`."""
 
@@ -134,10 +63,10 @@ class bit_or(Primitive):
     __call__ = staticmethod(operator.or_)
 
 
-ScalarFloordiv = ScalarFloorDiv
+ScalarFloordiv = sequences.ScalarFloorDiv
 bool_not = BoolNot
-scalar_eq = ScalarEq
-scalar_ge = ScalarGe
-scalar_gt = ScalarGt
-scalar_le = ScalarLe
-scalar_lt = ScalarLt
+scalar_eq = sequences.ScalarEq
+scalar_ge = sequences.ScalarGe
+scalar_gt = sequences.ScalarGt
+scalar_le = sequences.ScalarLe
+scalar_lt = sequences.ScalarLt

@@ -7,6 +7,25 @@ __getattr__ = offer(__name__, "mindspore.ops.operations")
 # The rest of this file is written by tools/exports.py.
 # isort: split
 from mindspore.ops.inner.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
+from mindspore.ops.inner.math import AllFinite, Centralization, ClipByNorm, ConfusionMulGrad, Cummin
+from mindspore.ops.inner.scalar import (
+    BoolNot,
+    ScalarBool,
+    ScalarFloordiv,
+    ScalarLog,
+    ScalarMax,
+    ScalarMin,
+    ScalarUadd,
+    ScalarUsub,
+    bit_and,
+    bit_or,
+    bool_not,
+    scalar_eq,
+    scalar_ge,
+    scalar_gt,
+    scalar_le,
+    scalar_lt,
+)
 from mindspore.ops.inner.sequences import (
     InSequence,
     ListAppend,
@@ -42,7 +61,13 @@ from mindspore.ops.inner.sequences import (
 from mindspore.ops.inner.updates import Lamb
 
 __all__ = [
+    "AllFinite",
+    "BoolNot",
+    "Centralization",
+    "ClipByNorm",
+    "ConfusionMulGrad",
     "ConvertToDynamic",
+    "Cummin",
     "ErrorOnDynamicShapeInput",
     "GpuConvertToDynamicShape",
     "InSequence",
@@ -51,17 +76,24 @@ __all__ = [
     "ListInsert",
     "ListToTensor",
     "ScalarAdd",
+    "ScalarBool",
     "ScalarDiv",
     "ScalarEq",
     "ScalarFloorDiv",
+    "ScalarFloordiv",
     "ScalarGe",
     "ScalarGt",
     "ScalarLe",
+    "ScalarLog",
     "ScalarLt",
+    "ScalarMax",
+    "ScalarMin",
     "ScalarMod",
     "ScalarMul",
     "ScalarPow",
     "ScalarSub",
+    "ScalarUadd",
+    "ScalarUsub",
     "SequenceAdd",
     "SequenceAddN",
     "SequenceCount",
@@ -76,4 +108,12 @@ __all__ = [
     "TensorToList",
     "TensorToScalar",
     "TupleToTensor",
+    "bit_and",
+    "bit_or",
+    "bool_not",
+    "scalar_eq",
+    "scalar_ge",
+    "scalar_gt",
+    "scalar_le",
+    "scalar_lt",
 ]

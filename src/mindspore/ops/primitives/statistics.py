@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops._single import only
 from mindspore.ops.primitive import Primitive
-from mindspore.ops.primitives.reduction import _Axes, _Reduction
+from mindspore.ops.primitives.reduction import _Reduction
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, cumulative, histograms, logic, statistics, views
 from sporeling.lib.types import Axes
@@ -24,13 +23,6 @@ class ReduceStd(_Reduction):
 
     def __call__(self, x: Tensor) -> _Pair:
         return statistics.std_mean(x, self.axis, int(self.unbiased), self.keep_dims)
-
-
-class EuclideanNorm(_Reduction):
-    """Gives the square root of the sum of squared magnitudes, in the input's dtype."""
-
-    def __call__(self, x: Tensor, axes: _Axes) -> Tensor:
-        return statistics.euclidean_norm(x, plain(axes), self.keep_dims)
 
 
 def _require_alike(op: str, x: Tensor, y: Tensor) -> None:
