@@ -26,6 +26,7 @@ FACADES = {
     "nn/__init__.py": [
         "nn/cell.py",
         "nn/grad.py",
+        "nn/utils.py",
         "nn/dynamic_lr.py",
         "nn/learning_rate_schedule.py",
         "nn/layer",

@@ -5,6 +5,7 @@ from mindspore._paths import deferred
 from mindspore.common import dtype as dtype
 from mindspore.common.api import (
     constexpr as constexpr,
+    enable_dynamic as enable_dynamic,
     jit as jit,
     jit_class as jit_class,
     lazy_inline as lazy_inline,
@@ -105,6 +106,17 @@ _HOMES = {
         "launch_blocking",
         "set_cur_stream",
         "synchronize",
+        "communication_stream",
+        "dispatch_threads_num",
+        "set_cpu_affinity",
+        "set_memory",
+        "memory_allocated",
+        "memory_reserved",
+        "max_memory_allocated",
+        "max_memory_reserved",
+        "reset_peak_memory_stats",
+        "reset_max_memory_allocated",
+        "reset_max_memory_reserved",
     ),
     "mindspore.train": (
         "Accuracy",

@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 from mindspore.common.api import ms_memory_recycle, synchronize as synchronize
+from sporeling.backends import devices
 from sporeling.base import check
 
 empty_cache = ms_memory_recycle
@@ -116,3 +117,21 @@ def set_memory(**sizes: str) -> None:
 def set_cpu_affinity(enable_affinity: bool, *lists: Any, **hints: Any) -> None:
     """Accept a hint on binding threads to cores, which is left to the operating system."""
     check.boolean("set_cpu_affinity", "enable_affinity", enable_affinity)
+
+
+def memory_allocated(device_target: str | None = None) -> int:
+    """Count the bytes held on an accelerator, of which running on the CPU takes none."""
+    if devices.current() != "CPU":
+        raise NotImplementedError(f"Memory is not counted on the {devices.current()}.")
+    return 0
+
+
+memory_reserved = max_memory_allocated = max_memory_reserved = memory_allocated
+
+
+def reset_peak_memory_stats(device_target: str | None = None) -> None:
+    """Start `max_memory_allocated` afresh."""
+    memory_allocated(device_target)
+
+
+reset_max_memory_allocated = reset_max_memory_reserved = reset_peak_memory_stats

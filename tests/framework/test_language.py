@@ -147,3 +147,23 @@ def test_process(capsys):
         assert ms.hal.current_stream() is stream
         assert stream.record_event().elapsed_time(stream.record_event()) >= 0
     assert ms.current_stream() is ms.default_stream()
+
+
+def test_tensor_array_keeps_state_between_calls(mode):
+    array = ms.nn.TensorArray(ms.float32, (3,))
+    push = ms.jit(lambda row: array.write(2 * array.size(), row))
+    for row in X:
+        push(Tensor(row))
+    assert_close(array.stack(), np.stack([X[0], np.zeros(3, "f"), X[1]]))
+    with pytest.raises(IndexError, match="'index' must be in"):
+        array.read(3)
+
+
+def test_stopping_and_dumping_gradients(mode, tmp_path):
+    def function(x):
+        square = x * x
+        ops.stop_gradient_(square)
+        return ops.DumpGradient()(str(tmp_path / "gradient.npy"), x) * square
+
+    assert_close(ms.grad(function)(Tensor(X)), X * X)
+    assert_close(np.load(tmp_path / "gradient.npy"), X * X)

@@ -16,11 +16,13 @@ from mindspore.common.jit_config import JitConfig as JitConfig
 from mindspore.common.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from mindspore.common.seed import get_seed as get_seed, set_seed as set_seed
 from mindspore.common.symbol import Symbol as Symbol
-from mindspore.common.tensor import Tensor as Tensor
+from mindspore.common.tensor import Tensor as Tensor, is_tensor as is_tensor
 
 __getattr__ = deferred(
     __name__,
-    dict.fromkeys(("COOTensor", "CSRTensor", "RowTensor", "SparseTensor"), "mindspore.common.sparse_tensor")
+    dict.fromkeys(
+        ("COOTensor", "CSRTensor", "RowTensor", "RowTensorInner", "SparseTensor"), "mindspore.common.sparse_tensor"
+    )
     | dict.fromkeys(
         ("Generator", "default_generator", "manual_seed", "initial_seed", "get_rng_state", "set_rng_state"),
         "mindspore.common.generator",

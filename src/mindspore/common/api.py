@@ -97,6 +97,11 @@ def lazy_inline(fn: F | None = None, attrs: Any = None, policy: Any = None) -> A
 no_inline = lazy_inline
 
 
+def enable_dynamic(**placeholders: Any) -> Callable[[F], F]:
+    """Accept the hint that the named arguments vary in shape. A function is compiled for each shape that it meets."""
+    return lambda function: function
+
+
 def mutable(input_data: V, dynamic_len: bool = False) -> V:
     """Return `input_data`. Tensors are variables of a compiled function however they are nested."""
     if check.boolean("mutable", "dynamic_len", dynamic_len) and not isinstance(input_data, tuple | list):

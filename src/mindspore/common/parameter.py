@@ -25,7 +25,8 @@ class Parameter(Tensor):
     _is_state = True
     comm_fusion = 0
     cache_enable = sliced = is_param_ps = False
-    inited_param = None
+    inited_param = cache_shape = key = None
+    parallel_optimizer_comm_recompute = False
 
     def __init__(
         self,
@@ -78,6 +79,13 @@ class Parameter(Tensor):
     def assign_value(self, value: Any) -> Self:
         """Replace the value, as `set_data` does."""
         return self.set_data(value)
+
+    def add_pipeline_stage(self, stage: int) -> None:
+        """Accept a hint on the pipeline stages that use the parameter, which does not change results."""
+        check.integer("add_pipeline_stage", "stage", stage, 0)
+
+    def set_param_ps(self, init_in_server: bool = False) -> None:
+        """Accept the wish that a parameter server update this. It is updated in this process."""
 
     def value(self) -> Tensor:
         """Return the present value, which later updates do not change."""

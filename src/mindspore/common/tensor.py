@@ -53,7 +53,7 @@ class Tensor(
     or one of its extents is None, the result is a `Placeholder`.
     """
 
-    const_arg = has_init = False
+    const_arg = has_init = is_meta = False
     init = None
     _gradient_hooks: Hooks | None = None
 
@@ -128,6 +128,8 @@ class Tensor(
     def numel(self) -> int:
         """Return the number of elements."""
         return self.size
+
+    ndimension, nelement = dim, numel
 
     def init_data(self, *layout: Any, **hints: Any) -> Self:
         """Return this tensor, which is filled as soon as it is made."""

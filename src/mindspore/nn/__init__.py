@@ -107,6 +107,7 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.tensor_array import TensorArray
 from mindspore.nn.learning_rate_schedule import (
     CosineDecayLR,
     ExponentialDecayLR,
@@ -159,6 +160,7 @@ from mindspore.nn.optim.proximal_ada_grad import ProximalAdagrad
 from mindspore.nn.optim.rmsprop import RMSProp
 from mindspore.nn.optim.rprop import Rprop
 from mindspore.nn.optim.sgd import SGD
+from mindspore.nn.utils import no_init_parameters
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
 from mindspore.nn.wrap.grad_reducer import DistributedGradReducer
 
@@ -318,6 +320,7 @@ __all__ = [
     "Softsign",
     "Tanh",
     "Tanhshrink",
+    "TensorArray",
     "Threshold",
     "TimeDistributed",
     "TrainOneStepCell",
@@ -336,6 +339,7 @@ __all__ = [
     "get_activation",
     "inverse_decay_lr",
     "natural_exp_decay_lr",
+    "no_init_parameters",
     "opt_init_args_register",
     "piecewise_constant_lr",
     "polynomial_decay_lr",

@@ -189,6 +189,19 @@ class Cell(CellState):
         """Accept a hint on partitioning, which does not change results."""
         return self
 
+    def set_data_parallel(self) -> None:
+        """Accept the hint to partition by samples, which does not change results."""
+
+    def set_param_ps(self, recurse: bool = True, init_in_server: bool = False) -> None:
+        """Accept the wish that a parameter server update the parameters. They are updated in this process."""
+
+    def offload(self, backward_prefetch: int | str = "Auto") -> None:
+        """Accept the hint to keep what the gradient needs in the host's memory."""
+
+    def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Parameter] | None:
+        """Return by name the parameters that all processes share, or None if there are none."""
+        return {name: x for name, x in self.parameters_dict(recurse).items() if not x.layerwise_parallel} or None
+
     def update_cell_prefix(self) -> None:
         """Set `param_prefix` of each cell below this one to its path."""
         for path, cell in self.cells_and_names():

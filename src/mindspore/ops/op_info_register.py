@@ -81,6 +81,11 @@ class CustomRegOp:
         self._info["target"] = target
         return self
 
+    def fusion_type(self, fusion_type: str) -> Self:
+        """Name the pattern by which MindSpore would fuse the operator."""
+        self._info["fusion_type"] = fusion_type
+        return self
+
     def get_op_info(self) -> dict[str, Any]:
         """Return the description."""
         return self._info

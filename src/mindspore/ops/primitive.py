@@ -68,6 +68,10 @@ class Primitive:
         """Accept a hint on the pipeline stage, which does not change results."""
         return self.add_prim_attr("stage", stage)
 
+    def place(self, role: str, rank_id: int) -> Self:
+        """Accept a hint on the process to run in. Every operator runs in the one that calls it."""
+        return self
+
     def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Self:
         """Accept a hint on partitioning, which does not change results."""
         return self

@@ -91,6 +91,10 @@ class ConversionMethods(TensorBase):
         devices.select(check.choice("move_to", "to", to.partition(":")[0], devices.TARGETS))
         return self
 
+    def pin_memory(self) -> Self:
+        """Return this tensor. Pinning only speeds up copies to another device."""
+        return self
+
     @property
     def device(self) -> str:
         """The device in use."""
@@ -128,6 +132,18 @@ class ConversionMethods(TensorBase):
         """Convert to float64."""
         return creation.astype(self, dtypes.float64)
 
+    def bfloat16(self) -> Self:
+        """Convert to bfloat16."""
+        return creation.astype(self, dtypes.bfloat16)
+
+    def byte(self) -> Self:
+        """Convert to uint8."""
+        return creation.astype(self, dtypes.uint8)
+
+    def short(self) -> Self:
+        """Convert to int16."""
+        return creation.astype(self, dtypes.int16)
+
     def int(self) -> Self:
         """Convert to int32."""
         return creation.astype(self, dtypes.int32)
@@ -139,6 +155,18 @@ class ConversionMethods(TensorBase):
     def bool(self) -> Self:
         """Convert to booleans."""
         return creation.astype(self, dtypes.bool_)
+
+    def is_floating_point(self) -> builtins.bool:
+        """Whether the dtype is a real floating one."""
+        return self.dtype.is_float
+
+    def is_complex(self) -> builtins.bool:
+        """Whether the dtype is complex."""
+        return self.dtype.is_complex
+
+    def is_signed(self) -> builtins.bool:
+        """Whether the dtype has negative values."""
+        return self.dtype in dtypes.NUMBERS and not self.dtype.is_unsigned
 
     def copy(self) -> Self:
         """Return a tensor with the same value and memory of its own."""

@@ -92,6 +92,7 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.tensor_array import TensorArray
 
 __all__ = [
     "CELU",
@@ -195,6 +196,7 @@ __all__ = [
     "Softsign",
     "Tanh",
     "Tanhshrink",
+    "TensorArray",
     "Threshold",
     "TimeDistributed",
     "Tril",

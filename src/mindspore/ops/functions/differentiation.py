@@ -13,6 +13,8 @@ from mindspore.ops._bprop import call_with_bprop
 from mindspore.ops._gradient import Weights
 from sporeling.base import check, trees
 from sporeling.lib import views
+from sporeling.runtime import mutation
+from sporeling.runtime.state import state
 from sporeling.transforms.forward import kept_differentiable
 from sporeling.transforms.recompute import recomputed
 
@@ -22,6 +24,15 @@ _Positions = int | Sequence[int] | None
 def stop_gradient(value: Any) -> Any:
     """Return `value`, a tensor or nested tensors, cut off from differentiation."""
     return trees.map_leaves(views.stop_gradient, value, Tensor)
+
+
+def stop_gradient_(input: Tensor) -> Tensor:
+    """Cut `input` itself, which is no view, off from differentiation."""
+    if check.instance("stop_gradient_", "input", input, Tensor)._link is not None:
+        raise RuntimeError("For 'stop_gradient_', 'input' must not be a view.")
+    if state.tapes:
+        mutation.write(input, views.stop_gradient(input))
+    return input
 
 
 def _transform(

@@ -11,7 +11,7 @@ from typing import Any
 
 from mindspore.common import dtype as _dtype
 from mindspore.common.tensor import Tensor
-from sporeling.base import trees
+from sporeling.base import check, trees
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation
 from sporeling.runtime.state import state
@@ -146,3 +146,41 @@ def print_(*input_x: Any) -> None:
         state.trace.forbid_replay()
     for item in input_x:
         print(repr(item) if isinstance(item, Tensor) else item)
+
+
+hastype = isinstance_
+
+
+def is_floating_point(input: Tensor) -> bool:
+    """Whether the dtype of `input` is a real floating one."""
+    return check.instance("is_floating_point", "input", input, Tensor).is_floating_point()
+
+
+def is_complex(input: Tensor) -> bool:
+    """Whether the dtype of `input` is complex."""
+    return check.instance("is_complex", "input", input, Tensor).is_complex()
+
+
+def array_to_scalar(input: Tensor) -> Any:
+    """Return the only element as a Python number."""
+    return input.item()
+
+
+def move_to(input: Tensor, to: str = "CPU", blocking: bool = True) -> Tensor:
+    """The function form of `Tensor.move_to`."""
+    return input.move_to(to, blocking)
+
+
+def tail(sequence: Sequence[Any]) -> Sequence[Any]:
+    """Return all items but the first."""
+    return sequence[1:]
+
+
+def zip_operation(*sequences: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the tuples of corresponding items."""
+    return tuple(zip(*sequences))
+
+
+def tuple_div(x: Sequence[int], y: Sequence[int]) -> tuple[int, ...]:
+    """Divide one shape by another, extent by extent."""
+    return tuple([a // b for a, b in zip(x, y, strict=True)])

@@ -142,3 +142,32 @@ class Morph(Primitive):
         if self._bprop is None:
             return self._function(*args)
         return call_with_bprop(self.name, self._function, self._bprop, args)
+
+
+class DumpGradient(Primitive):
+    """Gives a tensor back, and saves its gradient as a `.npy` file."""
+
+    def __call__(self, path: str, x: Tensor, input_output: str = "out") -> Any:
+        return HookBackward(lambda gradients: np.save(path, exchange.peek(gradients[0])))(x)
+
+
+class MoveTo(Primitive):
+    """The class form of `Tensor.move_to`."""
+
+    __call__ = staticmethod(language.move_to)
+
+
+class ControlDepend(Primitive):
+    """The class form of `ops.control_depend`."""
+
+    def __init__(self, depend_mode: int = 0) -> None:
+        self.depend_mode = depend_mode
+
+    __call__ = staticmethod(language.control_depend)
+
+
+class TensorToTuple(Primitive):
+    """Converts a vector to a tuple of numbers."""
+
+    def __call__(self, input_tensor: Tensor) -> tuple[Any, ...]:
+        return tuple(input_tensor.reshaped((input_tensor.size,)).tolist())
