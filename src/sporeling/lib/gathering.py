@@ -87,7 +87,7 @@ def scatter_elements(input: T, dim: int, index: T, updates: T, combine: str | No
     return Embed(input.shape, region)(changed, input)
 
 
-def flat_positions(op: str, indices: T, shape: Shape, wrap: bool = True) -> T:
+def flat_positions(op: str, indices: T, shape: Shape) -> T:
     """Turn rows of coordinates on the leading axes of `shape` into checked row-major positions on those axes."""
     if not indices.ndim or indices.shape[-1] > len(shape):
         raise ValueError(
@@ -97,7 +97,7 @@ def flat_positions(op: str, indices: T, shape: Shape, wrap: bool = True) -> T:
     check.dtype(op, "indices", indices.dtype, INTEGERS)
     positions: T = full(indices.shape[:-1], 0)
     for extent, coordinates in zip(shape, views.unbind(indices, -1)):
-        positions = positions * extent + checked(op, "indices", coordinates, extent, wrap)
+        positions = positions * extent + checked(op, "indices", coordinates, extent, False)
     return positions
 
 
@@ -129,10 +129,13 @@ def _confined(op: str, indices: T, extent: int, mode: str) -> T:
 
 @composite()
 def take_with_mode(input: T, indices: T, axis: int | None = None, mode: str = "raise") -> T:
-    """Like `take`, by default from the flattened tensor. Indices out of range "raise", "wrap" or "clip"."""
+    """Like `take`, by default from the flattened tensor. Indices past either end "raise", "wrap" or "clip"."""
     source = views.flatten(input) if axis is None or not input.ndim else input
     position = check.axis("take", "axis", axis or 0, source.ndim)
-    return pick(source, _confined("take", indices, source.shape[position], mode), position)
+    extent = source.shape[position]
+    if mode == "clip" and indices.dtype.is_integer:
+        indices = logic.where(indices < 0, astype(indices, dtypes.int64) + extent, astype(indices, dtypes.int64))
+    return pick(source, _confined("take", indices, extent, mode), position)
 
 
 @composite()

@@ -182,3 +182,12 @@ def margin_pairs(op: str, name: str, value: Sequence[Sequence[int]], least: int 
     if any(len(pair) != 2 for pair in pairs):
         raise ValueError(f"For '{op}', '{name}' must hold a pair for each axis, but got {value}.")
     return [(before, after) for before, after in pairs]
+
+
+def concat_offsets(parts: Sequence[shapes.Shape], axis: int) -> list[shapes.Shape]:
+    """Return the coordinates at which tensors of these shapes begin in their concatenation."""
+    position = check.axis("ConcatOffset", "axis", axis, len(parts[0]))
+    if len({shapes.replace(shape, position, 0) for shape in parts}) > 1:
+        raise ValueError(f"For 'ConcatOffset', the shapes must differ only on axis {axis}, but got {parts}.")
+    starts = np.cumsum([0, *[shape[position] for shape in parts[:-1]]]).tolist()
+    return [shapes.replace((0,) * len(parts[0]), position, start) for start in starts]

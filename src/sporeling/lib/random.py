@@ -11,15 +11,30 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import INEXACT, DType
 from sporeling.base.shapes import Shape
 from sporeling.lib import elementary
-from sporeling.lib.creation import as_tensor, astype, copy, iota
+from sporeling.lib.creation import as_tensor, astype, copy, iota, scalar
 from sporeling.lib.logic import where
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import T
+from sporeling.prims.indexing import Require
 from sporeling.runtime import exchange, mutation
 from sporeling.runtime.composite import composite
 
 _GOLDEN = 0x9E3779B97F4A7C15
 """The step of the SplitMix64 sequence (Steele, Lea and Flood, 2014), which the keys are drawn from."""
+
+
+_DIGITS = {dtypes.float64: 53, dtypes.float32: 24, dtypes.float16: 11, dtypes.bfloat16: 8}
+
+Seed = int | tuple[int, ...] | None
+
+
+def _hashed(seed: Seed) -> np.ndarray[Any, Any]:
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).reshape(())
+
+
+def key_of(seed: Seed) -> Any:
+    """Return the one key that `seed` stands for."""
+    return as_tensor(_hashed(seed))
 
 
 class _Counter(TensorBase):
@@ -29,22 +44,29 @@ class _Counter(TensorBase):
 class Generator:
     """A stream of keys. Its state is a tensor, so a compiled function draws afresh on every call."""
 
-    def __init__(self, seed: int | None = None) -> None:
+    def __init__(self, seed: Seed = None) -> None:
         self.state = object.__new__(_Counter)
-        exchange.hold(self.state, self._first(seed))
+        exchange.hold(self.state, _hashed(seed))
 
-    def _first(self, seed: int | None) -> np.ndarray[Any, Any]:
-        return np.random.SeedSequence(seed).generate_state(1, np.uint64).reshape(())
-
-    def seed(self, seed: int | None) -> None:
+    def seed(self, seed: Seed) -> None:
         """Restart from `seed`, or with None from the system's entropy."""
-        mutation.write(self.state, as_tensor(self._first(seed)))
+        mutation.write(self.state, as_tensor(_hashed(seed)))
 
     def next_key(self) -> Any:
         """Return a uint64 scalar for one draw of any size."""
         key = self.state + _GOLDEN
         mutation.write(self.state, key)
         return key
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # Copies of a network go on sharing the global stream, so that they draw differently and obey `set_seed`.
+        return "default" if self is default else (_resumed, (int(self.state),))
+
+
+def _resumed(state: int) -> Generator:
+    generator = Generator(0)
+    exchange.hold(generator.state, np.array(state, np.uint64))
+    return generator
 
 
 default = Generator()
@@ -80,7 +102,7 @@ def uniform(key: T, shape: Shape, dtype: DType = dtypes.float32, stream: int = 0
     if dtype is dtypes.float64:
         high, low = [astype(bits(key, shape, 2 * stream + half), dtypes.int64) for half in (0, 1)]
         return astype((high << 21) | (low >> 11), dtype) * 2.0**-53
-    digits = {dtypes.float32: 24, dtypes.float16: 11, dtypes.bfloat16: 8}[dtype]
+    digits = _DIGITS[dtype]
     whole = astype(bits(key, shape, 2 * stream) >> (32 - digits), dtypes.int32)
     return astype(astype(whole, dtypes.float32) * 2.0**-digits, dtype)
 
@@ -93,13 +115,38 @@ def normal(key: T, shape: Shape, dtype: DType = dtypes.float32) -> T:
     return astype(elementary.sqrt(-2 * elementary.log(1 - radius)) * elementary.cos(2 * math.pi * angle), dtype)
 
 
+def whole_numbers(dtype: DType) -> int:
+    """Return the number up to which an ordered dtype holds every whole number."""
+    return 1 << _DIGITS[dtype] if dtype.is_float else int(dtypes.extremes(dtype)[1])
+
+
 @composite()
-def integers(key: T, shape: Shape, low: int, high: int, dtype: DType = dtypes.int64) -> T:
-    """Draw integers from `[low, high)`."""
-    if check.integer("randint", "low", low) >= check.integer("randint", "high", high):
-        raise ValueError(f"For 'randint', 'low' must be less than 'high', but got {low} and {high}.")
+def _integers(key: T, shape: Shape, low: T, span: T, dtype: DType) -> T:
+    check.dtype("randint", "dtype", dtype, dtypes.ORDERED)
     upper, lower = [astype(bits(key, shape, half), dtypes.uint64) for half in (0, 1)]
-    return astype(astype(((upper << 32) | lower) % (high - low), dtypes.int64) + low, dtype)
+    return astype(astype(((upper << 32) | lower) % span, dtypes.int64) + low, dtype)
+
+
+@composite(accepts=dtypes.INTEGERS)
+def _integers_between(low: T, high: T, key: T, shape: Shape, dtype: DType) -> T:
+    first, limit = [scalar("randint", "each bound", bound, dtypes.int64) for bound in (low, high)]
+    first = Require(ValueError, "For 'randint', 'low' must be less than 'high', but got a 'low' of {}.")(
+        first, first < limit
+    )
+    return _integers(key, shape, first, astype(limit - first, dtypes.uint64), dtype)
+
+
+def integers(key: T, shape: Shape, low: int | T, high: int | T, dtype: DType = dtypes.int64) -> T:
+    """Draw integers from `[low, high)`."""
+    if isinstance(low, TensorBase) or isinstance(high, TensorBase):
+        return _integers_between(as_tensor(low), as_tensor(high), key, shape, dtype)
+    first, limit = check.integer("randint", "low", low), check.integer("randint", "high", high)
+    least, most = dtypes.extremes(dtypes.int64 if dtype.is_float or dtype.is_complex else dtype)
+    if not least <= first < limit <= most + 1 or limit - first >= 2**64:
+        raise ValueError(
+            f"For 'randint', 'low' must be less than 'high', and {dtype} must hold the range, but got {low} and {high}."
+        )
+    return _integers(key, shape, as_tensor(first, dtypes.int64), as_tensor(limit - first, dtypes.uint64), dtype)
 
 
 def keep_mask(key: T, shape: Shape, p: float) -> T:

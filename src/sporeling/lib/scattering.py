@@ -32,13 +32,15 @@ def update(input: T, axis: int, positions: T, updates: T, combine: str | None) -
 
 
 @composite()
-def scatter_slices(input: T, axis: int, indices: T, updates: T, combine: str | None, op: str = "scatter") -> T:
+def scatter_slices(
+    input: T, axis: int, indices: T, updates: T, combine: str | None, op: str = "scatter", wrap: bool = True
+) -> T:
     """Update the slices that `gathering.take` would read."""
     if not input.ndim:
         raise ValueError(f"For '{op}', the input must have at least one dimension.")
     axis = check.axis(op, "axis", axis, input.ndim)
     check.shape(op, "updates", updates.shape, (*input.shape[:axis], *indices.shape, *input.shape[axis + 1 :]))
-    return update(input, axis, gathering.checked(op, "indices", indices, input.shape[axis]), updates, combine)
+    return update(input, axis, gathering.checked(op, "indices", indices, input.shape[axis], wrap), updates, combine)
 
 
 def scatter_rows(x: T, indices: int | Sequence[int] | T, v: T, combine: str | None, op: str) -> T:
@@ -50,7 +52,7 @@ def scatter_rows(x: T, indices: int | Sequence[int] | T, v: T, combine: str | No
 @composite()
 def scatter_at(input_x: T, indices: T, updates: T, combine: str | None, op: str) -> T:
     """Update the slices that `gathering.gather_nd` would read."""
-    positions = gathering.flat_positions(op, indices, input_x.shape, False)
+    positions = gathering.flat_positions(op, indices, input_x.shape)
     rows = gathering.as_rows(input_x, indices.shape[-1])
     check.shape(op, "updates", updates.shape, positions.shape + rows.shape[1:])
     return update(rows, 0, positions, updates, combine).reshaped(input_x.shape)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from mindspore._arguments import plain, renamed
+from mindspore.common.methods.random import RandomMethods
 from mindspore.common.methods.sorting import SortingMethods
 from sporeling.base import check
 from sporeling.lib import creation, gathering, joining, logic, masking, scattering, segments, subscripts, views
@@ -13,7 +14,7 @@ from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Scalar
 
 
-class IndexingMethods(SortingMethods):
+class IndexingMethods(SortingMethods, RandomMethods):
     @renamed(input_indices="first", dim="first", axis="second", index="second")
     def gather(self, first: Any, second: Any, batch_dims: int = 0) -> Self:
         """Given `(dim, index)`, do `gather_elements`. Given `(input_indices, axis)`, take whole slices."""

@@ -195,9 +195,9 @@ class ShapeMethods(FillingMethods):
         """Apply `tensor_split` to axis 2."""
         return views.tensor_split(self, indices_or_sections, 2)
 
-    def diag(self, diagonal: int = 0) -> Self:
-        """Return the matrix that has this vector on a diagonal, or a diagonal of this matrix."""
-        return diagonals.diag(self, diagonal)
+    def diag(self, diagonal: int | None = None) -> Self:
+        """Do `ops.diag`. Given a `diagonal`, put this vector on it, or return it from this matrix."""
+        return diagonals.tensor_diag(self) if diagonal is None else diagonals.diag(self, diagonal)
 
     chunk = renamed(dim="axis")(views.chunk)
     diagflat = diagonals.diagflat

@@ -17,7 +17,7 @@ slice_scatter = scattering.slice_scatter
 
 
 def _write_rows(op: str, target: Tensor, indices: Tensor, updates: Tensor, combine: str | None) -> Tensor:
-    return subscripts.assign(target, scattering.scatter_slices(target, 0, indices, updates, combine, op), op)
+    return subscripts.assign(target, scattering.scatter_slices(target, 0, indices, updates, combine, op, False), op)
 
 
 def _write_at(op: str, target: Tensor, indices: Tensor, updates: Tensor, combine: str | None) -> Tensor:

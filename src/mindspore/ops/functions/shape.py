@@ -7,7 +7,7 @@ from typing import Any
 
 from mindspore._arguments import plain, renamed
 from mindspore.common.tensor import Tensor
-from sporeling.base import check
+from sporeling.base import check, shapes
 from sporeling.lib import blocks, joining, padding as _padding, views
 from sporeling.lib.types import Axes, Scalar
 
@@ -272,3 +272,17 @@ def padding(x: Tensor, pad_dim_size: int = 8) -> Tensor:
     if views.require_tensor("padding", "x", x).ndim < 2 or x.shape[-1] != 1:
         raise ValueError(f"For 'padding', 'x' must have 2 or more axes, the last of length 1, but got shape {x.shape}.")
     return joining.pad_constant(x, [(0, check.positive_int("padding", "pad_dim_size", pad_dim_size) - 1)])
+
+
+def broadcast_gradient_args(s0: _Vector, s1: _Vector) -> tuple[tuple[int, ...], ...]:
+    """Return, for each of two shapes that broadcast together, the axes of the result over which it is repeated."""
+    given = plain(s0), plain(s1)
+    whole = shapes.broadcast(*given, op="broadcast_gradient_args")
+    lined = [(1,) * (len(whole) - len(shape)) + shape for shape in given]
+    return tuple([tuple([axis for axis, n in enumerate(shape) if n == 1 and given[0] != given[1]]) for shape in lined])
+
+
+def reduced_shape(shape: Sequence[int], axis: Axes) -> tuple[int, ...]:
+    """Return `shape` with length 1 on the given axes, or if there are none on all."""
+    axes = check.axes("reduced_shape", "axis", () if axis is None else axis, len(shape))
+    return tuple([1 if position in axes or not axes else n for position, n in enumerate(shape)])
