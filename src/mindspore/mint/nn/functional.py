@@ -60,6 +60,7 @@ from mindspore.mint.nn.functions.loss import (
     smooth_l1_loss,
     soft_margin_loss,
 )
+from mindspore.mint.nn.functions.padding import pad
 from mindspore.mint.nn.functions.windows import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
@@ -125,6 +126,7 @@ __all__ = [
     "nll_loss",
     "normalize",
     "one_hot",
+    "pad",
     "pixel_shuffle",
     "prelu",
     "relu",

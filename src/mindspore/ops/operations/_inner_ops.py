@@ -6,6 +6,17 @@ __getattr__ = offer(__name__, "mindspore.ops.operations")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
+from mindspore.ops.inner.arrays import (
+    DynamicBroadcastGradientArgs,
+    DynamicBroadcastTo,
+    DynamicStitch,
+    MatrixDiag,
+    MatrixDiagPart,
+    MatrixSetDiag,
+    SameTypeShape,
+    SequenceMask,
+    TensorCopySlices,
+)
 from mindspore.ops.inner.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
 from mindspore.ops.inner.math import AllFinite, Centralization, ClipByNorm, ConfusionMulGrad, Cummin
 from mindspore.ops.inner.scalar import (
@@ -68,6 +79,9 @@ __all__ = [
     "ConfusionMulGrad",
     "ConvertToDynamic",
     "Cummin",
+    "DynamicBroadcastGradientArgs",
+    "DynamicBroadcastTo",
+    "DynamicStitch",
     "ErrorOnDynamicShapeInput",
     "GpuConvertToDynamicShape",
     "InSequence",
@@ -75,6 +89,10 @@ __all__ = [
     "ListAppend",
     "ListInsert",
     "ListToTensor",
+    "MatrixDiag",
+    "MatrixDiagPart",
+    "MatrixSetDiag",
+    "SameTypeShape",
     "ScalarAdd",
     "ScalarBool",
     "ScalarDiv",
@@ -98,6 +116,7 @@ __all__ = [
     "SequenceAddN",
     "SequenceCount",
     "SequenceIndex",
+    "SequenceMask",
     "SequenceMax",
     "SequenceMin",
     "SequenceMul",
@@ -105,6 +124,7 @@ __all__ = [
     "SequenceSliceSetItem",
     "SequenceStack",
     "SequenceZerosLike",
+    "TensorCopySlices",
     "TensorToList",
     "TensorToScalar",
     "TupleToTensor",
