@@ -14,12 +14,15 @@ from sporeling.lib import random
 _seed: int | None = None
 _streams: dict[int, random.Generator] = {}
 _STREAMS_KEPT = 4096
+_times_set = 0
+"""Lets the datasets, which load later, notice each call of `set_seed`."""
 
 
 def set_seed(seed: int) -> None:
     """Seed random operators, initializers, datasets and NumPy's global generator."""
-    global _seed
+    global _seed, _times_set
     _seed = check.integer("set_seed", "seed", seed, 0)
+    _times_set += 1
     np.random.seed(_seed % 2**32)
     default_generator.manual_seed(_seed)
     for own, stream in _streams.items():

@@ -1,0 +1,1 @@
+"""A path that programs import `config` from."""

@@ -1,0 +1,45 @@
+"""Bases of image transforms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindspore.dataset import _seeds
+from mindspore.dataset.transforms._base import Transform
+from mindspore.dataset.vision import _geometry, _options
+from mindspore.dataset.vision._geometry import Picture
+
+
+class Placed(Transform):
+    """A transform that chooses its geometry from the image's size. Several columns share one choice."""
+
+    _keeps_pillow = True
+    _crops_first = False
+    """Whether it can take a JPEG that is yet to be decoded."""
+
+    def _choose(self, height: int, width: int) -> Any:
+        raise NotImplementedError
+
+    def _use(self, image: Picture, choice: Any) -> Picture:
+        raise NotImplementedError
+
+    def _apply(self, value: Picture) -> Picture:
+        return self._use(value, self._choose(*_geometry.size(value)))
+
+    def _on_row(self, *values: Picture) -> Sequence[Picture]:
+        choice = self._choose(*_geometry.size(values[0]))
+        return [self._use(value, choice) for value in values]
+
+
+class Sometimes(Transform):
+    """Applies another transform with probability `prob`. Several columns share one draw."""
+
+    def __init__(self, transform: Transform, prob: float) -> None:
+        self._transform, self.prob = transform, _options.chance(type(self).__name__, prob)
+
+    def _apply(self, value: Picture) -> Picture:
+        return self._transform._apply(value) if _seeds.draws().random() < self.prob else value
+
+    def _on_row(self, *values: Picture) -> Sequence[Picture]:
+        return self._transform._on_row(*values) if _seeds.draws().random() < self.prob else values
