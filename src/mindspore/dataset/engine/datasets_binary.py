@@ -158,7 +158,7 @@ class Cifar10Dataset(_Stored):
 class Cifar100Dataset(Cifar10Dataset):
     """The binary version of CIFAR-100: `image`, `coarse_label` and `fine_label`."""
 
-    _names = ("image", "coarse_label", "fine_label")
+    _names, _usages = ("image", "coarse_label", "fine_label"), ("test", "train")
     _patterns: ClassVar[dict[str, str]] = {"train": "train*.bin", "test": "test*.bin"}
 
 

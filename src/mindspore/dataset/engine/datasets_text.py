@@ -167,7 +167,7 @@ class CLUEDataset(TextFileDataset):
         super().__init__(dataset_files, num_samples, num_parallel_workers, shuffle, num_shards, shard_id)
         self.task = check.choice("CLUEDataset", "task", task, _CLUE_KEYS)
         self.usage = check.choice("CLUEDataset", "usage", usage, ("train", "test", "eval"))
-        self.column_names = _CLUE_KEYS[self.task][self.usage == "test"].split()
+        self.column_names = sorted(_CLUE_KEYS[self.task][self.usage == "test"].split())
 
     def _is_blank(self, line: str) -> bool:
         return not line.strip()
@@ -178,7 +178,7 @@ class CLUEDataset(TextFileDataset):
             values = [(record["target"] if name.startswith("span") else record)[name] for name in self.column_names]
         except (KeyError, TypeError):
             raise ValueError(f"it must have the keys {self.column_names}.") from None
-        return [np.array(value, np.int32 if isinstance(value, int) else None) for value in values]
+        return [np.array(value, np.uint32 if isinstance(value, int) else None) for value in values]
 
 
 class _CsvCorpus(CSVDataset):

@@ -198,7 +198,7 @@ class CelebADataset(_Labelled):
 
 
 class ManifestDataset(_ImageFiles):
-    """A file of JSON lines with `source`, `usage` and `annotation`: `image`, and `label` as one or several uint32."""
+    """A file of JSON lines with `source`, `usage` and `annotation`: `image`, and `label` as one or several int32."""
 
     def __init__(
         self,
@@ -235,7 +235,7 @@ class ManifestDataset(_ImageFiles):
 
     def _row(self, index: int) -> Row:
         path, labels = self._rows[index]
-        return self._file(path), np.array(labels, np.uint32).squeeze()
+        return self._file(path), np.array(labels, np.int32).squeeze()
 
     def get_class_indexing(self) -> dict[str, int]:
         return dict(self._classes)

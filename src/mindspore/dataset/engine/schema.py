@@ -37,9 +37,11 @@ class Schema:
         self.fields[check.instance("add_column", "name", name, str)] = Field(dtype, extents)
 
     def parse_columns(self, columns: Mapping[str, Mapping[str, Any]] | Sequence[Mapping[str, Any]]) -> None:
-        """Replace the columns by a list of their descriptions, or by a dictionary of those by name."""
+        """Replace the columns by a list of their descriptions, or by a dictionary of those, sorted by name."""
         self.fields = {}
-        for name, column in columns.items() if isinstance(columns, Mapping) else [(c["name"], c) for c in columns]:
+        for name, column in (
+            sorted(columns.items()) if isinstance(columns, Mapping) else [(c["name"], c) for c in columns]
+        ):
             self.add_column(name, column["type"], column.get("shape", () if column.get("rank") == 0 else None))
 
     def from_json(self, json_obj: Mapping[str, Any]) -> None:

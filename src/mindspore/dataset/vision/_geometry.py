@@ -126,11 +126,26 @@ def pad(image: Picture, margins: Sequence[int], fill: Fill = (0, 0, 0), mode: Bo
     return padded
 
 
+def _sources(inverse: Array, height: int, width: int, steps: int) -> list[Array]:
+    """Return the x and the y that each pixel is read from, on a grid of `steps` to a pixel."""
+    rows, columns = np.arange(height)[:, None], np.arange(width)
+    if len(inverse) == 3:
+        x, y, depth = [across * columns + (down * rows + start) for across, down, start in inverse]
+        with np.errstate(all="ignore"):
+            places = [np.rint(np.nan_to_num(part * (steps / depth)).clip(-(2**24), 2**24)) for part in (x, y)]
+    else:
+        terms = [(across * columns, down * rows + start + 0.5 / steps) for across, down, start in inverse]
+        fixed = [[np.rint(term * 1024).clip(-(2**29), 2**29).astype(np.int32) for term in pair] for pair in terms]
+        places = [(along + start) >> (10 - steps.bit_length() + 1) for along, start in fixed]
+    return [np.multiply(place, 1 / steps, dtype=np.float32) for place in places]
+
+
 def _warp(image: Array, inverse: Array, shape: tuple[int, int], inter: Inter, fill: Fill) -> Array:
     """Read each pixel of the result from where the matrix `inverse` takes its (column, row)."""
-    flags = _OPENCV.get(inter, cv2.INTER_CUBIC) | cv2.WARP_INVERSE_MAP
-    warp = cv2.warpAffine if len(inverse) == 2 else cv2.warpPerspective
-    return by_opencv(lambda array: warp(array, inverse, shape[::-1], flags=flags, borderValue=fill), image)
+    # Compat: MindSpore's OpenCV 4 rounds these places to 1/32 pixel. OpenCV 5 does not, and differs by several levels.
+    x, y = _sources(inverse, *shape, 1 if inter is Inter.NEAREST else 32)
+    method = _OPENCV.get(Inter.LINEAR if inter is Inter.AREA else inter, cv2.INTER_CUBIC)
+    return by_opencv(lambda array: cv2.remap(array, x, y, method, borderValue=fill), image)
 
 
 def rotate(
@@ -159,10 +174,13 @@ def affine(
 ) -> Picture:
     """Shear, scale and turn about the centre, and then move by `shift` pixels, an (x, y)."""
     angle, shear_x, shear_y = map(math.radians, (degrees, *shear))
-    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
-    linear = scale * turn @ np.array([[1, 0], [-math.tan(shear_y), 1]]) @ np.array([[1, -math.tan(shear_x)], [0, 1]])
     is_pillow = isinstance(image, Image.Image)
-    centre = (np.array(size(image)[::-1]) - (not is_pillow)) / 2
+    # Compat: MindSpore shears PIL images by turning each axis on its own, and takes their centre half a pixel too far.
+    across, down = (angle + shear_y, angle + shear_x) if is_pillow else (angle, angle)
+    linear = scale * np.array([[math.cos(across), -math.sin(down)], [math.sin(across), math.cos(down)]])
+    if not is_pillow:
+        linear = linear @ np.array([[1, 0], [-math.tan(shear_y), 1]]) @ np.array([[1, -math.tan(shear_x)], [0, 1]])
+    centre = (np.array(size(image)[::-1]) + (1 if is_pillow else -1)) / 2
     back = np.linalg.inv(linear)
     inverse = np.column_stack([back, centre - back @ (centre + shift)])
     if is_pillow:

@@ -287,17 +287,16 @@ class RandomLighting(Transform):
 
 
 class GaussianBlur(Transform):
-    """Blurs with a kernel of odd (width, height). Without `sigma`, the deviations follow from its size."""
+    """Blurs with a kernel of odd (width, height). Without `sigma`, the deviation follows from its width."""
 
     def __init__(self, kernel_size: Size, sigma: Range | None = None) -> None:
         self.kernel_size = _options.size("GaussianBlur", kernel_size, "kernel_size")
         if not all(extent % 2 for extent in self.kernel_size):
             raise ValueError(f"For 'GaussianBlur', 'kernel_size' must be odd, but got {kernel_size}.")
         given = sigma if isinstance(sigma, Sequence) else (sigma or 0, sigma or 0)
-        self.sigma = [
-            check.number("GaussianBlur", "sigma", deviation, 0) or 0.15 * extent + 0.35
-            for deviation, extent in zip([given[0], given[-1]], self.kernel_size)
-        ]
+        across, down = [check.number("GaussianBlur", "sigma", deviation, 0) for deviation in (given[0], given[-1])]
+        across = across or 0.15 * self.kernel_size[0] + 0.35
+        self.sigma = across, down or across
 
     def _apply(self, value: Array) -> Array:
         across, down = self.sigma
