@@ -4,7 +4,7 @@ from scipy import special as sp
 
 import mindspore as ms
 from mindspore import Tensor, mint, ops
-from mindspore.ops.operations import _grad_ops as G
+from mindspore.ops.operations import _grad_ops as G, _inner_ops as inner
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, noise
 
 INF, NAN = np.inf, np.nan
@@ -139,6 +139,10 @@ class TestArithmetic(ValueTable):
         Case("clip_by_value-keeps-dtype", ops.clip_by_value, lambda x, *_: np.clip(x, -3, 8), COUNTS, -3.5, 8.5),
         Case("clip_by_value-several", ops.clip_by_value, lambda xs, low: [x.clip(low) for x in xs], [X, ROW], 0.1),
         Case("alpha", lambda x, y: mint.add(x, y, alpha=2.5).sub(y, alpha=3), lambda x, y: x - 0.5 * y, X, ROW),
+        Case("alpha-class", inner.AddExt(), lambda x, y, alpha: x + alpha * y, X, ROW, 2),
+        Case("alpha-class-sub", inner.SubExt(), lambda x, y, alpha: x - alpha * y, X, ROW, 2),
+        Case("weak-weight", ops.lerp, lambda x, y, w: (x + y) / 2, *np.float16([X, Y]), np.float32([0.5]), order=0),
+        Case("power-of-mask", ops.pow, np.power, X > 0, 2),
         Case("addn", spelled("addn AddN accumulate_n AccumulateNV2"), sum, [X, Y, UNIT]),
         Case("addcmul", spelled("addcmul Addcmul"), lambda x, a, b, c: x + c * a * b, X, Y, ROW, 0.5),
         Case("addcdiv", spelled("addcdiv Addcdiv"), lambda x, a, b, c: x + c * a / b, X, Y, ABOVE, 0.5),

@@ -53,6 +53,7 @@ class TestReductions(ValueTable):
         along("amax", np.max, CUBE, *named("amax"), ops.ReduceMax(), ops.reduce_max, lambda x, a: x.max(axis=a)),
         along("amin", np.min, CUBE, *named("amin"), ops.ReduceMin(), ops.reduce_min, lambda x, a: x.min(axis=a)),
         Case("max-of-all", (Tensor.max, mint.max, lambda x: ops.max(x)[0]), np.max, X),
+        Case("max-values", lambda x: x.max(1, return_indices=False), lambda x: x.max(1), X),
         Case("max-of-two", mint.max, np.maximum, X, LINE),
         Case("min-of-two", mint.min, np.minimum, X, LINE),
         Case(
@@ -73,6 +74,7 @@ class TestReductions(ValueTable):
             CUBE,
             *named("max"),
             Tensor.argmax_with_value,
+            inner.MaxDim(),
             lambda x, axis: x.max(axis=axis, return_indices=True),
             lambda x, axis: ops.ArgMaxWithValue(axis)(x)[::-1],
         ),
@@ -82,6 +84,7 @@ class TestReductions(ValueTable):
             CUBE,
             *named("min"),
             Tensor.argmin_with_value,
+            inner.MinDim(),
             lambda x, axis: ops.ArgMinWithValue(axis)(x)[::-1],
         ),
         along("argmax", np.argmax, COUNTS, *named("argmax"), lambda x, axis: ops.Argmax(axis, ms.int64)(x)),
@@ -125,14 +128,26 @@ class TestReductions(ValueTable):
             X * np.float32([[0.1], [1], [5]]),
             np.float32([1.5]),
         ),
+        along("sum-class", np.sum, X, inner.SumExt(), inner.Nansum()),
+        along("prod-class", np.prod, X, inner.ProdExt()),
+        along("mean-class", np.mean, X, inner.MeanExt()),
+        along("var-class", lambda x, a: x.var(a, ddof=1), X, inner.Var(), lambda x, a: inner.VarMean()(x, a)[0]),
+        along("std-class", lambda x, a: x.std(a, ddof=1), X, inner.Std(), lambda x, a: inner.StdMean()(x, a)[0]),
         Case("mul-grad", inner.ConfusionMulGrad(0), lambda a, b, c: (a * b, (b * c).sum(0)), X, ZEROS, LINE),
     )
 
 
 class TestOrderStatistics(ValueTable):
     cases = (
-        along("median", found(lower_middle), noise(2, 4, 3), *named("median"), lambda x, a: ops.Median(axis=a)(x)),
-        Case("median-of-all", (mint.median, lambda x: ops.Median(True)(x)[0]), np.median, X),
+        along(
+            "median",
+            found(lower_middle),
+            noise(2, 4, 3),
+            *named("median"),
+            inner.MedianDim(),
+            lambda x, a: ops.Median(axis=a)(x),
+        ),
+        Case("median-of-all", (mint.median, inner.MedianExt(), lambda x: ops.Median(True)(x)[0]), np.median, X),
         Case("median-nan", ops.median, lambda x: (np.median(x, 1), np.array([1, 3, 0])), HOLES),
         Case("nanmedian", named("nanmedian"), lambda x: (np.float32([2, 5, 2]), np.array([3, 3, 1])), HOLES),
         Case(
@@ -214,10 +229,13 @@ def records(ufunc, dtype):
 class TestRunning(ValueTable):
     cases = (
         along("cumsum", np.cumsum, CUBE, *named("cumsum"), ops.CumSum()),
-        along("cumsum", np.cumsum, COUNTS, mint.cumsum),
+        along("cumsum", np.cumsum, COUNTS, mint.cumsum, inner.CumsumExt()),
         along("cumsum", lambda x, axis: x.cumsum(axis, np.int32), MASK, ops.cumsum, Tensor.cumsum),
         Case("cumsum-flat", Tensor.cumsum, np.cumsum, X),
         Case("cumsum-halves", Tensor.cumsum, lambda x: np.float16(np.arange(1, 3001)), np.ones(3000, "f2"), order=0),
+        Case(
+            "cumsum-long", Tensor.cumsum, lambda x: np.float32(x.cumsum(dtype="f8")), np.full(20000, 0.1, "f4"), order=0
+        ),
         Case("cumsum-empty", ops.cumsum, np.cumsum, X[:0], 0, order=0),
         along("cumsum-options", from_the_end_without_self(np.add), X, ops.CumSum(True, True)),
         along("cumprod", np.cumprod, ZEROS, *named("cumprod"), ops.CumProd()),
@@ -227,7 +245,7 @@ class TestRunning(ValueTable):
         along("logcumsumexp-large", np.logaddexp.accumulate, 100 * X, ops.logcumsumexp, order=1),
         along("cummax", records(np.maximum, np.int64), X, *named("cummax"), lambda x, a: ops.Cummax(a)(x)),
         along("cummin", records(np.minimum, np.int32), COUNTS, ops.cummin, lambda x, a: ops.Cummin(a)(x)),
-        along("cummin", records(np.minimum, np.int64), X, mint.cummin),
+        along("cummin", records(np.minimum, np.int64), X, mint.cummin, inner.CumminExt()),
         along("cummax-nan", np.maximum.accumulate, HOLES, lambda x, axis: x.cummax(axis)[0]),
         Case("diff", named("diff"), np.diff, X, 2, 0, ZEROS[:1], ZEROS),
         Case("diff-mask", ops.diff, np.diff, MASK),

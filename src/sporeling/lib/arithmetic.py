@@ -109,7 +109,7 @@ def _pow(input: T | Scalar, exponent: T | Scalar) -> T:
     return pointwise.pow_(input, exponent)
 
 
-@composite(accepts=NUMBERS, widen=True)
+@composite(widen=True)
 def _fixed_power(input: T, exponent: float) -> T:
     base = astype(input, promotion.result_type([input.dtype, type(exponent)]))
     return pointwise.pow_(base, as_tensor(exponent, base.dtype))

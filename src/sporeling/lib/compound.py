@@ -52,24 +52,43 @@ def addn(x: Sequence[T]) -> T:
     return _total(x)
 
 
+def _weak(factor: T | Scalar, input: T) -> T | Scalar:
+    """Let a factor in a tensor count as a Python number would: it does not widen the result within a kind."""
+    if isinstance(factor, TensorCore) and isinstance(input, TensorCore) and factor.dtype.kind is input.dtype.kind:
+        return astype(factor, input.dtype)
+    return factor
+
+
 @composite(accepts=NUMBERS, promote=_TERMS, widen=True)
-def addcmul(input: T, tensor1: T, tensor2: T, value: T | Scalar = 1) -> T:
-    """Return `input + value * tensor1 * tensor2`."""
+def _addcmul(input: T, tensor1: T, tensor2: T, value: T | Scalar) -> T:
     return input + tensor1 * tensor2 * value
 
 
+def addcmul(input: T, tensor1: T, tensor2: T, value: T | Scalar = 1) -> T:
+    """Return `input + value * tensor1 * tensor2`."""
+    return _addcmul(input, tensor1, tensor2, _weak(value, input))
+
+
 @composite(accepts=NUMBERS, promote=_TERMS, widen=True)
-def addcdiv(input: T, tensor1: T, tensor2: T, value: T | Scalar = 1) -> T:
-    """Return `input + value * tensor1 / tensor2`. Integers truncate the quotient."""
+def _addcdiv(input: T, tensor1: T, tensor2: T, value: T | Scalar) -> T:
     return input + arithmetic.real_divide(tensor1 * value, tensor2)
 
 
+def addcdiv(input: T, tensor1: T, tensor2: T, value: T | Scalar = 1) -> T:
+    """Return `input + value * tensor1 / tensor2`. Integers truncate the quotient."""
+    return _addcdiv(input, tensor1, tensor2, _weak(value, input))
+
+
 @composite(promote=("input", "end", "weight"), inexact=True, widen=True)
-def lerp(input: T, end: T, weight: T | Scalar) -> T:
-    """Return `input + weight * (end - input)`, which is exactly `end` for a weight of 1."""
+def _lerp(input: T, end: T, weight: T | Scalar) -> T:
     share: T = as_tensor(weight)
     is_near_start = arithmetic.abs(share) < 0.5
     return logic.where(is_near_start, input, end) + logic.where(is_near_start, share, share - 1) * (end - input)
+
+
+def lerp(input: T, end: T, weight: T | Scalar) -> T:
+    """Return `input + weight * (end - input)`, which is exactly `end` for a weight of 1."""
+    return _lerp(input, end, _weak(weight, input))
 
 
 @composite(accepts=NUMBERS, promote=_XY, widen=True)

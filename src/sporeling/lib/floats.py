@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from typing import cast
 
 import ml_dtypes
 
@@ -13,11 +12,12 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, ORDERED, DType
 from sporeling.lib import arithmetic, complexes, logic, reductions
 from sporeling.lib.arithmetic import PAIR
-from sporeling.lib.creation import astype, full_like
+from sporeling.lib.creation import as_tensor, astype, full_like
 from sporeling.lib.types import Scalar, T
 from sporeling.prims import special
 from sporeling.prims.indexing import Require
 from sporeling.runtime.composite import composite
+from sporeling.runtime.core import TensorCore
 
 
 @composite(accepts=ORDERED)
@@ -26,10 +26,14 @@ def signbit(input: T) -> T:
     return (input < 0) | (1 / input < 0) if input.dtype.is_float else input < 0
 
 
-@composite(accepts=ORDERED, promote=("x", "other"), inexact=True)
+@composite(accepts=ORDERED, inexact=True)
 def copysign(x: T, other: T | Scalar) -> T:
     """Return the magnitude of `x` with the sign of `other`."""
-    return logic.where(signbit(cast("T", other)), -arithmetic.abs(x), arithmetic.abs(x))
+    return logic.where(
+        signbit(as_tensor(other, None if isinstance(other, TensorCore) else dtypes.float64)),
+        -arithmetic.abs(x),
+        arithmetic.abs(x),
+    )
 
 
 @composite(accepts=ORDERED, promote=PAIR, inexact=True)

@@ -28,7 +28,7 @@ def _extreme(
     like_torch: tuple[int | None, bool | None],
     initial: T | Scalar | None,
     where: T | bool,
-    return_indices: bool,
+    return_indices: bool | None,
 ) -> Any:
     spellings = positional, like_numpy, like_torch
     axes = [axis for axis, _ in spellings if axis is not None]
@@ -39,7 +39,7 @@ def _extreme(
     # Compat: a call that fits PyTorch's signature gives positions too, as it does there.
     fits_torch = type(axis) is int and like_numpy == (None, None) and initial is None and where is True
     mask = None if where is True else where
-    if return_indices or fits_torch:
+    if fits_torch if return_indices is None else return_indices:
         return _extremes.with_position(kind, tensor, axis, keepdims, initial, mask)
     return reductions.extreme_from(kind, tensor, axis, keepdims, initial, mask)
 
@@ -104,7 +104,7 @@ class ReductionMethods(TensorBase):
         keepdim: bool | None = None,
         initial: Self | Scalar | None = None,
         where: Self | bool = True,
-        return_indices: bool = False,
+        return_indices: bool | None = None,
     ) -> Any:
         """Return the largest elements: `max(axis=0)` gives values, `max(0)` and `max(dim=0)` values and positions."""
         return _extreme("max", self, (along, keep), (axis, keepdims), (dim, keepdim), initial, where, return_indices)
@@ -121,7 +121,7 @@ class ReductionMethods(TensorBase):
         keepdim: bool | None = None,
         initial: Self | Scalar | None = None,
         where: Self | bool = True,
-        return_indices: bool = False,
+        return_indices: bool | None = None,
     ) -> Any:
         """Return the smallest elements: `min(axis=0)` gives values, `min(0)` and `min(dim=0)` values and positions."""
         return _extreme("min", self, (along, keep), (axis, keepdims), (dim, keepdim), initial, where, return_indices)

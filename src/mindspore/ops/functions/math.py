@@ -153,6 +153,10 @@ lt = less = tensor_lt = _xy(logic.less)
 ne = not_equal = _xy(logic.not_equal)
 population_count = logic.population_count
 
+clamp_ = Tensor.clamp_
+erfinv_ = Tensor.erfinv_
+tanh_ = Tensor.tanh_
+
 
 @renamed(cond="condition", x="input", y="other")
 def where(condition: Tensor, input: Tensor | Scalar, other: Tensor | Scalar) -> Tensor:

@@ -183,6 +183,7 @@ def nanmean(input: Tensor, axis: _Axes = None, keepdims: bool = False, *, dtype:
     return views.require_tensor("nanmean", "input", input).nanmean(axis, keepdims, dtype=dtype)
 
 
+@renamed(input="x", dim="axis")
 def count_nonzero(x: Tensor, axis: _Axes = (), keep_dims: bool = False, dtype: DType = dtypes.int32) -> Tensor:
     """Count the elements that are not zero."""
     return statistics.count_nonzero(x, plain(axis), keep_dims, dtype_or("count_nonzero", dtype, dtypes.int32))

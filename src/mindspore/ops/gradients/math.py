@@ -5,7 +5,7 @@ from __future__ import annotations
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
-from sporeling.lib import creation, derivatives, logarithms, special, statistics
+from sporeling.lib import derivatives, logarithms, special, statistics
 from sporeling.prims import formulas, pointwise
 from sporeling.prims.pointwise import Pointwise
 
@@ -90,6 +90,8 @@ class IgammaGradA(Primitive):
 
 
 class _Extreme(Primitive):
+    """`grad_x` and `grad_y` are hints on which results will be read. Both are given either way."""
+
     _function: Pointwise
 
     def __init__(self, grad_x: bool = True, grad_y: bool = True) -> None:
@@ -101,26 +103,24 @@ class _Extreme(Primitive):
 
 class _ExtremeGradient(_Extreme):
     def __call__(self, x: Tensor, y: Tensor, grads: Tensor) -> tuple[Tensor, Tensor]:
-        dx, dy = derivatives.extreme(self._function, x, y, grads)
-        return dx if self.grad_x else creation.zeros_like(dx), dy if self.grad_y else creation.zeros_like(dy)
+        return derivatives.extreme(self._function, x, y, grads)
 
 
 class MaximumGrad(_ExtremeGradient):
-    """Gives the gradients of both operands of `Maximum`, with zeros for one that is not asked for."""
+    """Gives the gradients of both operands of `Maximum`."""
 
     _function = pointwise.maximum
 
 
 class MinimumGrad(_ExtremeGradient):
-    """Gives the gradients of both operands of `Minimum`, with zeros for one that is not asked for."""
+    """Gives the gradients of both operands of `Minimum`."""
 
     _function = pointwise.minimum
 
 
 class _SecondExtremeGradient(_Extreme):
     def __call__(self, x: Tensor, y: Tensor, dx: Tensor, dy: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        first = dx if self.grad_x else creation.zeros_like(dx)
-        return derivatives.extreme_second(self._function, x, y, first, dy if self.grad_y else creation.zeros_like(dy))
+        return derivatives.extreme_second(self._function, x, y, dx, dy)
 
 
 class MaximumGradGrad(_SecondExtremeGradient):
