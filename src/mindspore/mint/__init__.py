@@ -1,6 +1,9 @@
 """Operators with PyTorch's signatures."""
 
+from mindspore._paths import deferred
 from mindspore.mint import nn as nn, special as special
+
+__getattr__ = deferred(__name__, {})
 
 # The rest of this file is written by tools/exports.py.
 # isort: split

@@ -2,7 +2,7 @@
 
 from mindspore._paths import deferred
 
-__getattr__ = deferred(__name__, {})
+__getattr__ = deferred(__name__, {}, "mindspore.train.metrics")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
@@ -175,9 +175,28 @@ from mindspore.nn.optim.proximal_ada_grad import ProximalAdagrad
 from mindspore.nn.optim.rmsprop import RMSProp
 from mindspore.nn.optim.rprop import Rprop
 from mindspore.nn.optim.sgd import SGD
+from mindspore.nn.optim.thor import thor
 from mindspore.nn.utils import no_init_parameters
-from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell, WithLossCell
+from mindspore.nn.wrap.cell_wrapper import (
+    ForwardValueAndGrad,
+    GradAccumulationCell,
+    MicroBatchInterleaved,
+    ParameterUpdate,
+    PipelineCell,
+    TrainOneStepCell,
+    VirtualDatasetCellTriple,
+    WithEvalCell,
+    WithGradCell,
+    WithLossCell,
+)
 from mindspore.nn.wrap.grad_reducer import DistributedGradReducer
+from mindspore.nn.wrap.loss_scale import (
+    DynamicLossScaleUpdateCell,
+    FixedLossScaleUpdateCell,
+    TrainOneStepWithLossScaleCell,
+    grad_scale,
+    shard_grad_scale,
+)
 
 __all__ = [
     "ASGD",
@@ -242,15 +261,19 @@ __all__ = [
     "Dropout1d",
     "Dropout2d",
     "Dropout3d",
+    "DynamicLossScaleUpdateCell",
     "Embedding",
     "EmbeddingLookup",
     "ExponentialDecayLR",
     "FastGelu",
+    "FixedLossScaleUpdateCell",
     "Flatten",
     "FocalLoss",
+    "ForwardValueAndGrad",
     "FractionalMaxPool2d",
     "FractionalMaxPool3d",
     "GaussianNLLLoss",
+    "GradAccumulationCell",
     "GroupNorm",
     "HShrink",
     "HSigmoid",
@@ -294,6 +317,7 @@ __all__ = [
     "MaxUnpool1d",
     "MaxUnpool2d",
     "MaxUnpool3d",
+    "MicroBatchInterleaved",
     "Mish",
     "Moments",
     "Momentum",
@@ -309,6 +333,8 @@ __all__ = [
     "Optimizer",
     "PReLU",
     "Pad",
+    "ParameterUpdate",
+    "PipelineCell",
     "PixelShuffle",
     "PixelUnshuffle",
     "PoissonNLLLoss",
@@ -349,6 +375,7 @@ __all__ = [
     "Threshold",
     "TimeDistributed",
     "TrainOneStepCell",
+    "TrainOneStepWithLossScaleCell",
     "Tril",
     "TripletMarginLoss",
     "TripletMarginWithDistanceLoss",
@@ -356,8 +383,11 @@ __all__ = [
     "Unflatten",
     "Unfold",
     "Upsample",
+    "VirtualDatasetCellTriple",
     "Vjp",
     "WarmUpLR",
+    "WithEvalCell",
+    "WithGradCell",
     "WithLossCell",
     "ZeroPad1d",
     "ZeroPad2d",
@@ -365,11 +395,14 @@ __all__ = [
     "cosine_decay_lr",
     "exponential_decay_lr",
     "get_activation",
+    "grad_scale",
     "inverse_decay_lr",
     "natural_exp_decay_lr",
     "no_init_parameters",
     "opt_init_args_register",
     "piecewise_constant_lr",
     "polynomial_decay_lr",
+    "shard_grad_scale",
+    "thor",
     "warmup_lr",
 ]

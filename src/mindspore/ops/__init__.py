@@ -1317,6 +1317,7 @@ from mindspore.ops.primitives.statistics import (
     ReduceStd,
     SquareSumAll,
 )
+from mindspore.ops.primitives.summaries import HistogramSummary, ImageSummary, ScalarSummary, TensorSummary
 from mindspore.ops.primitives.tapers import BartlettWindow, BlackmanWindow, HammingWindow
 from mindspore.ops.primitives.updates import (
     SGD,
@@ -1608,6 +1609,7 @@ __all__ = [
     "Heaviside",
     "Histogram",
     "HistogramFixedWidth",
+    "HistogramSummary",
     "HookBackward",
     "HyperMap",
     "Hypot",
@@ -1617,6 +1619,7 @@ __all__ = [
     "Igammac",
     "Im2Col",
     "Imag",
+    "ImageSummary",
     "InTopK",
     "IndexAdd",
     "IndexFill",
@@ -1810,6 +1813,7 @@ __all__ = [
     "Round",
     "Rsqrt",
     "ScalarCast",
+    "ScalarSummary",
     "ScalarToArray",
     "ScalarToTensor",
     "ScaleAndTranslate",
@@ -1906,6 +1910,7 @@ __all__ = [
     "TensorScatterSub",
     "TensorScatterUpdate",
     "TensorShape",
+    "TensorSummary",
     "TensorToTuple",
     "Tile",
     "TopK",

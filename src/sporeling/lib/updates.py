@@ -394,7 +394,7 @@ def adafactor(
         square = _blend(square, squared, beta2)
         step = gradient / sqrt(square)
     rate = maximum(_root_mean_square(weight), epsilons[1]) * rate if is_relative else rate
-    step = step / maximum(_root_mean_square(step) / threshold, 1)
+    step = step / maximum(_root_mean_square(step) / threshold, 1) * rate
     if beta1 is not None:
         mean = step = _blend(mean, step, beta1)
-    return weight - (step + weight * decay) * rate, mean, rows, columns, square
+    return weight - step - weight * (decay * rate), mean, rows, columns, square

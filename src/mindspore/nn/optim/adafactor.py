@@ -20,7 +20,8 @@ class AdaFactor(Optimizer):
     """Like `Adam`, but keeps only the row and column means of a matrix's running square.
 
     With `relative_step` the rate is the inverse root of the step, at most 0.01, or with `warmup_init` 1e-6 times the
-    step. `scale_parameter` multiplies it by each parameter's root mean square. `compression` keeps state in float16.
+    step. `scale_parameter` multiplies it by each parameter's root mean square. `compression` keeps the running mean
+    in float16. Weight decay applies to every parameter, whatever its name.
     """
 
     def __init__(
@@ -67,14 +68,13 @@ class AdaFactor(Optimizer):
 
     @jit
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        decays, steps = self._decays(), self._begin_step(gradients, decay=False)
+        decays, steps = self._for_each(self.get_weight_decay()), self._begin_step(gradients, decay=False)
         count = assign(self.step, self.step + 1).reshaped(())
         relative = minimum(count * 1e-6 if self.warmup_init else 0.01, rsqrt(count))
         betas = self.beta1 if self.use_first_moment else None, 1 - count**-self.decay_rate
         states = zip(self.exp_avg, self.exp_avg_sq_row, self.exp_avg_sq_col, self.exp_avg_sq)
         for (weight, gradient, rate), decay, state in zip(steps, decays, states):
-            amount = 0 if decay is None else decay / self.loss_scale
-            settings = *betas, self.eps, self.clip_threshold, amount, self.scale_parameter
+            settings = *betas, self.eps, self.clip_threshold, decay / self.loss_scale, self.scale_parameter
             updates.apply(
                 updates.adafactor, (weight, *state), gradient, relative if self.relative_step else rate, *settings
             )

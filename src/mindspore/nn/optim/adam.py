@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from mindspore._arguments import renamed
 from mindspore.common.api import jit
 from mindspore.common.parameter import Parameter
@@ -20,7 +22,9 @@ class _TwoMoments(Optimizer):
 
     def _set_decay_rates(self, beta1: float, beta2: float, eps: float) -> None:
         op = type(self).__name__
-        self.beta1, self.beta2 = real(op, "beta1", beta1, 0, 1, "()"), real(op, "beta2", beta2, 0, 1, "()")
+        # Their powers are kept in float32, and the correction for the start must use the same numbers.
+        self.beta1 = float(np.float32(real(op, "beta1", beta1, 0, 1)))
+        self.beta2 = float(np.float32(real(op, "beta2", beta2, 0, 1)))
         self.eps = positive(op, "eps", eps)
 
 

@@ -44,7 +44,7 @@ class _Stored(Cell):
         self.learning_rate = rates
 
     def construct(self, global_step: Tensor) -> Tensor:
-        if not self.learning_rate.ndim:
+        if self.learning_rate.size == 1:
             return self.learning_rate.value()
         return gathering.take(self.learning_rate, global_step, op="the list of learning rates", wrap=False)
 

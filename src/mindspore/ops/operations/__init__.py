@@ -593,6 +593,7 @@ from mindspore.ops.primitives.statistics import (
     ReduceStd,
     SquareSumAll,
 )
+from mindspore.ops.primitives.summaries import HistogramSummary, ImageSummary, ScalarSummary, TensorSummary
 from mindspore.ops.primitives.tapers import BartlettWindow, BlackmanWindow, HammingWindow
 from mindspore.ops.primitives.updates import (
     SGD,
@@ -879,6 +880,7 @@ __all__ = [
     "Heaviside",
     "Histogram",
     "HistogramFixedWidth",
+    "HistogramSummary",
     "HookBackward",
     "Hypot",
     "Identity",
@@ -887,6 +889,7 @@ __all__ = [
     "Igammac",
     "Im2Col",
     "Imag",
+    "ImageSummary",
     "InTopK",
     "IndexAdd",
     "IndexFill",
@@ -1075,6 +1078,7 @@ __all__ = [
     "Round",
     "Rsqrt",
     "ScalarCast",
+    "ScalarSummary",
     "ScalarToArray",
     "ScalarToTensor",
     "ScaleAndTranslate",
@@ -1170,6 +1174,7 @@ __all__ = [
     "TensorScatterSub",
     "TensorScatterUpdate",
     "TensorShape",
+    "TensorSummary",
     "TensorToTuple",
     "Tile",
     "TopK",

@@ -1,0 +1,5 @@
+"""Interfaces that MindSpore calls experimental."""
+
+from mindspore._paths import deferred
+
+__getattr__ = deferred(__name__, {})
