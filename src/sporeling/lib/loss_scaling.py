@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Sequence
-
-from sporeling.lib import creation, logic, reductions
+from sporeling.lib import creation, logic
 from sporeling.lib.arithmetic import maximum
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from mindspore import train
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-from mindspore import train
 from mindspore.train._utils import _make_directory
 from mindspore.train.callback._callback import Callback, InternalCallbackParam, RunContext, step_in_epoch
 from sporeling.base import check
