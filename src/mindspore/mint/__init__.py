@@ -2,6 +2,7 @@
 
 from mindspore._paths import deferred
 from mindspore.mint import nn as nn, special as special
+from mindspore.mint import linalg as linalg, nn as nn
 
 __getattr__ = deferred(__name__, {})
 

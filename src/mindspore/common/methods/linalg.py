@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 from mindspore import _linalg
 from mindspore._arguments import optional_dtype, renamed
-from sporeling.base import check
+from sporeling.base import check, dtypes
+from sporeling.lib.sparse import patterns
 from sporeling.base.dtypes import DType
 from sporeling.lib import products, subscripts
 from sporeling.lib.creation import copy
@@ -14,6 +15,10 @@ from sporeling.lib.linalg import contractions, factorizations, norms, powers, so
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Scalar
 from sporeling.lib.views import broadcast_to
+
+if TYPE_CHECKING:
+    from mindspore.common.sparse_tensor import COOTensor, CSRTensor
+    from mindspore.common.tensor import Tensor
 
 
 class LinalgMethods(TensorBase):
@@ -73,3 +78,13 @@ class LinalgMethods(TensorBase):
         """Return `x` such that one triangle of `A`, or its transpose, times `x` is this tensor; and a copy of `A`."""
         solution = solvers.solve_triangular(A, self, not upper, "T" if transpose else "N", unitriangular)
         return solution, copy(broadcast_to(A, solution.shape[:-2] + A.shape[-2:]))
+
+    def to_coo(self) -> COOTensor:
+        """List the elements that are not zero, with int32 indices."""
+        from mindspore.common.sparse_tensor import COOTensor
+
+        return COOTensor(*patterns.from_dense("to_coo", cast("Tensor", self), dtypes.int32))
+
+    def to_csr(self) -> CSRTensor:
+        """List a matrix's elements that are not zero, as compressed rows."""
+        return self.to_coo().to_csr()
