@@ -89,11 +89,7 @@ def svd(input: T, full_matrices: bool = False, compute_uv: bool = True) -> tuple
 
 def lstsq(input: T, A: T) -> T:
     """Return the shortest `x` for which `input @ x` is closest to `A`, a matrix or a vector."""
-    rhs, is_vector = solvers.by_columns(
-        views.require_tensor("lstsq", "A", A), views.require_tensor("lstsq", "input", input)
-    )
-    solution = spectra.lstsq(input, rhs)
-    return solution[..., 0] if is_vector else solution
+    return solvers.on_columns("lstsq", lambda rhs: spectra.lstsq(input, rhs), input, A)
 
 
 def lu_solve(b: T, LU_data: T, LU_pivots: T) -> T:

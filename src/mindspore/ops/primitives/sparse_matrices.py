@@ -124,7 +124,9 @@ class SparseMatrixMatMul(_OnRows):
         self.conjugate_output = check.boolean(self.name, "conjugate_output", conjugate_output)
 
     def __call__(self, x1_dense_shape: Tensor, x1_batch_pointers: Tensor, x1_row_pointers: Tensor, x1_col_indices: Tensor, x1_values: Tensor, x2_dense: Tensor) -> Tensor:
-        entries = self._read(x1_dense_shape, x1_row_pointers, x1_col_indices, x1_values)
+        return self._product(self._read(x1_dense_shape, x1_row_pointers, x1_col_indices, x1_values), x2_dense)
+
+    def _product(self, entries: Coo[Tensor], x2_dense: Tensor) -> Tensor:
         dense = solvers.oriented(x2_dense, "C" if self.adjoint_x2 else "T" if self.transpose_x2 else "N")
         product = coordinates.matmul(self.name, self._oriented(entries, self.transpose_x1, self.adjoint_x1), dense)
         product = matrices.transposed(product) if self.transpose_output else product

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -198,10 +198,15 @@ def tridiagonal_solve(diagonals: T, rhs: T) -> T:
     return _tridiagonal(*_bands("TridiagonalSolve", diagonals, rhs), rhs)
 
 
-def by_columns(rhs: T, matrix: T) -> tuple[T, bool]:
-    """Return `rhs` as matrices, and whether it held vectors: then it has one axis fewer than `matrix`."""
-    is_vector = rhs.ndim == 1 or rhs.ndim == matrix.ndim - 1
-    return per_row(rhs) if is_vector else rhs, is_vector
+def as_columns(rhs: T, matrix: T) -> T:
+    """Return `rhs` as matrices. It holds vectors if it has one axis, or one fewer than `matrix`."""
+    return per_row(rhs) if rhs.ndim in (1, matrix.ndim - 1) else rhs
+
+
+def on_columns(op: str, solver: Callable[[T], T], matrix: T, rhs: T) -> T:
+    """Apply a solver that takes matrices to a right side that may hold vectors."""
+    columns = as_columns(views.require_tensor(op, "b", rhs), views.require_tensor(op, "a", matrix))
+    return solver(rhs) if columns is rhs else solver(columns)[..., 0]
 
 
 def safe_reciprocal(x: T) -> T:

@@ -13,7 +13,8 @@ from sporeling.lib.creation import astype, full
 from sporeling.lib.host import host_call
 from sporeling.lib.linalg import matrices
 from sporeling.lib.linalg.matrices import adjoint, identity_like, per_column, per_row, spec_of
-from sporeling.lib.linalg.solvers import safe_reciprocal, solve
+from sporeling.lib.linalg.solvers import safe_reciprocal, solve, solve_triangular
+from sporeling.lib.linalg.factorizations import cholesky
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite, with_gradient
 
@@ -93,6 +94,19 @@ def eigh(input: T, lower: bool = True) -> tuple[T, T]:
         with_gradient(values, _eigh_gradient, [input], lower, True),
         with_gradient(vectors, _eigh_gradient, [input], lower, False),
     )
+
+
+@composite(inexact=True, widen=True)
+def pencil_eigh(a: T, b: T, lower: bool, kind: int) -> tuple[T, T]:
+    """Like `eigh`, for `a v = w b v`, `a b v = w v` or `b a v = w v` by `kind`, with a positive definite `b`."""
+    matrices.require_square("eigh", "a", a)
+    check.number("eigh", "type", check.integer("eigh", "type", kind), 1, 3)
+    a, factor = matrices.as_system("eigh", matrices.mirrored(a, lower), cholesky(matrices.mirrored(b, lower)))
+    if kind == 1:
+        values, vectors = eigh(solve_triangular(factor, adjoint(solve_triangular(factor, a, True)), True))
+    else:
+        values, vectors = eigh(adjoint(factor) @ a @ factor)
+    return values, factor @ vectors if kind == 3 else solve_triangular(factor, vectors, True, "C")
 
 
 def _host_eig(a: Array) -> Sequence[Array]:
