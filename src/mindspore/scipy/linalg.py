@@ -6,7 +6,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.scipy import ops
 from mindspore.scipy.ops import LU as LU, SolveTriangular as SolveTriangular
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, reductions, views
+from sporeling.lib import creation, joining, reductions, views
 from sporeling.lib.linalg import factorizations, matrices, norms, solvers, spectra
 
 
@@ -16,7 +16,7 @@ def _inexact(op: str, a: Tensor) -> Tensor:
 
 def block_diag(*arrs: Tensor) -> Tensor:
     """Put matrices along the diagonal of one, among zeros. A vector counts as a row."""
-    return matrices.block_diagonal(arrs) if arrs else creation.full((1, 0), 0.0)
+    return joining.block_diag(arrs) if arrs else creation.full((1, 0), 0.0)
 
 
 def inv(a: Tensor, overwrite_a: bool = False, check_finite: bool = True) -> Tensor:

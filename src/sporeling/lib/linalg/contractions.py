@@ -179,3 +179,13 @@ def trace_gradient(grad: T, shape: tuple[int, ...]) -> T:
     check.rank("TraceGrad", "x_shape", shape, 2)
     spread = views.broadcast_to(views.reshape(grad, ()), shape)
     return logic.where(logic.equal(offsets(spread), 0), spread, False)
+
+
+@composite(accepts=NUMBERS, promote=("a", "b"), widen=True)
+def cross_of_any(a: T, b: T, axis: int) -> T:
+    """Like `cross` on last axes of length 2 or 3, with the result along `axis`. Two plane vectors give a number."""
+    if not {a.shape[-1], b.shape[-1]} <= {2, 3}:
+        raise ValueError(f"For 'cross', the vectors must have length 2 or 3, but got {a.shape[-1]} and {b.shape[-1]}.")
+    left, right = [joining.pad_constant(x, [(0, 3 - x.shape[-1])]) for x in (a, b)]
+    product = cross(left, right, -1)
+    return product[..., 2] if a.shape[-1] == b.shape[-1] == 2 else views.moveaxis(product, -1, axis)
