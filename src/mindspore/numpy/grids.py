@@ -114,6 +114,6 @@ def ravel_multi_index(
     modes, step = [mode] * len(extents) if isinstance(mode, str) else mode, _direction(op, order)
     if not len(columns) == len(modes) == len(extents):
         raise ValueError(f"For '{op}', 'multi_index' and 'mode' must have an entry for each of 'dims' {dims}.")
-    places = [gathering.confined(op, *part) for part in zip(columns, extents, modes)]
+    places = [gathering.take_with_mode(arange(n, dtype=dtypes.int64), x, 0, how) for x, n, how in zip(columns, extents, modes)]
     offsets = coordinates.ravel(op, places[::step], extents[::step])
     return cast(offsets, dtypes.int32) if math.prod(extents) < 2**31 else offsets
