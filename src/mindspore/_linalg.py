@@ -6,7 +6,7 @@ from typing import Any
 
 from mindspore._arguments import renamed
 from sporeling.base import check
-from sporeling.lib import creation, views
+from sporeling.lib import creation
 from sporeling.lib.linalg import contractions, factorizations, norms, solvers, spectra
 from sporeling.lib.types import Scalar, T
 

@@ -135,7 +135,15 @@ def test_gradients(name, args, keywords):
 
 
 def test_python_numbers_get_32_bits_unless_they_need_more():
-    found = [mnp.array([1]), mnp.arange(3), mnp.full(1, 2), mnp.add(1, 2), mnp.array(0.5), mnp.ones(1, float), mnp.array(2**40)]
+    found = [
+        mnp.array([1]),
+        mnp.arange(3),
+        mnp.full(1, 2),
+        mnp.add(1, 2),
+        mnp.array(0.5),
+        mnp.ones(1, float),
+        mnp.array(2**40),
+    ]
     assert [x.dtype for x in found] == [*[ms.int32] * 4, ms.float32, ms.float32, ms.int64]
     assert mnp.result_type(1, "int8", mnp.ones(1, "float16")) is mnp.promote_types(int, ms.float16) is ms.float16
 
@@ -158,7 +166,7 @@ def test_fourier_transforms_take_numpys_keywords():
 class TestRefusals(RefusalTable):
     refusals = (
         Refusal("text", lambda: mnp.array("abc"), TypeError, "numbers"),
-        Refusal("uneven", lambda: mnp.split(mnp.ones(5), 2), ValueError, "split"),
+        Refusal("uneven", lambda: mnp.split(mnp.ones(5), 2), ValueError, "must divide"),
         Refusal("one-branch", lambda: mnp.where(True, 1), ValueError, "together"),
         Refusal("width", lambda: mnp.pad(mnp.ones(2), -1), ValueError, "'pad_width'"),
         Refusal("edges", lambda: mnp.histogram([1.0], [2, 1]), ValueError, "must not fall"),

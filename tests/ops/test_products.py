@@ -40,6 +40,7 @@ class TestProducts(ValueTable):
         Case("batch-dot", ops.batch_dot, lambda a, b: (a * b).sum(1, keepdims=True), A, A + 1),
         Case("tensor-dot", ops.tensor_dot, np.tensordot, AS, BS, ((0, 2), (2, 1))),
         Case("tensor-dot-count", ops.tensor_dot, np.tensordot, AS, A, 2),
+        Case("reversed-axes", ops.tensor_dot, lambda a, b, _: a.T.ravel() @ b.ravel(), A, A + 1, ((1, 0), (0, 1))),
         Case("outer", (ops.outer, ops.ger, ops.Ger(), Tensor.outer), np.outer, U, V),
         Case("kron", ops.kron, np.kron, B, AS),
         Case("cross", (ops.cross, ops.Cross(), Tensor.cross), lambda a, b: np.cross(a, b, axis=0), A, A**2),

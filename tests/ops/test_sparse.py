@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 import scipy.special
 
-from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, float32, nn, ops
+from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, nn, ops
 from mindspore.ops.operations import _grad_ops as G
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, noise
 
@@ -80,8 +80,22 @@ class TestCoordinates(ValueTable):
         gives("to-dense", (ops.SparseToDense(), lambda *x: nn.SparseToDense()(COOTensor(*x))), X, *A),
         gives("to-csr", lambda *x: COOTensor(*x).to_csr().to_tuple()[:3], (POINTERS, COLUMNS, VALUES[ORDER]), *A),
         Case("from-dense", lambda x: x.to_csr().to_coo().to_dense(), lambda x: x, X, order=0),
-        gives("default", ops.SparseToDenseV2(), np.float32([2, 5, 2]), np.array([2, 0]), (3,), *map(np.array, np.float32([2, 5]))),
-        gives("rows", lambda *x: ops.row_tensor_add(RowTensor(*x), RowTensor(*x)).to_dense(), np.stack([2 * DENSE[0], 0 * DENSE[0]]), ROWS[:1], DENSE[:1], (2, 4)),
+        gives(
+            "default",
+            ops.SparseToDenseV2(),
+            np.float32([2, 5, 2]),
+            np.array([2, 0]),
+            (3,),
+            *map(np.array, np.float32([2, 5])),
+        ),
+        gives(
+            "rows",
+            lambda *x: ops.row_tensor_add(RowTensor(*x), RowTensor(*x)).to_dense(),
+            np.stack([2 * DENSE[0], 0 * DENSE[0]]),
+            ROWS[:1],
+            DENSE[:1],
+            (2, 4),
+        ),
         gives("dense-add", (ops.SparseTensorDenseAdd(), lambda *x: COOTensor(*x[:3]) + x[3]), X + DENSE, *A, DENSE),
         gives("matmul", (ops.SparseTensorDenseMatmul(), nn.SparseTensorDenseMatmul()), X @ RIGHT, *A, RIGHT),
         gives("adjoint", ops.SparseTensorDenseMatmul(True, True), X.T @ DENSE, *A, DENSE.T),
@@ -99,15 +113,66 @@ class TestCoordinates(ValueTable):
         gives("slice", densely(ops.SparseSlice()), X[1:, 1:3], *A, (1, 1), (9, 2)),
         gives("split", densely(lambda *x: ops.SparseSplit(2)(0, *x)[::2]), X[:2], *A),
         gives("reorder", ops.SparseReorder(), (PLACES[ORDER], VALUES[ORDER]), *A),
-        gives("reshape", ops.SparseReshape(), (np.array([[1, 3], [0, 3], [0, 0], [1, 4]]), np.array([2, 6])), PLACES, SHAPE, (-1, 6)),
+        gives(
+            "reshape",
+            ops.SparseReshape(),
+            (np.array([[1, 3], [0, 3], [0, 0], [1, 4]]), np.array([2, 6])),
+            PLACES,
+            SHAPE,
+            (-1, 6),
+        ),
         gives("softmax", ops.SparseSoftmax(), softmax(X)[tuple(PLACES.T)], *A),
-        gives("fill", densely(lambda *x: ops.SparseFillEmptyRows()(*x)[:2]), X + dense(np.array([[1, 0]]), noise(1), SHAPE), *A, noise(1)),
+        gives(
+            "fill",
+            densely(lambda *x: ops.SparseFillEmptyRows()(*x)[:2]),
+            X + dense(np.array([[1, 0]]), noise(1), SHAPE),
+            *A,
+            noise(1),
+        ),
         gives("fill-grad", G.SparseFillEmptyRowsGrad(), (VALUES[[3, 0]], VALUES[1:3].sum()), np.array([3, 0]), VALUES),
-        gives("add-grad", G.SparseAddGrad(), (VALUES, VALUES[2] * np.float32([1, 0])), VALUES, PLACES, OTHER_PLACES, PLACES),
-        gives("slice-grad", G.SparseSliceGrad(), np.float32([0, 0, 0, 7]), np.float32([7]), PLACES, np.array([1, 2]), np.array([[1, 0]])),
-        gives("count", densely(ops.SparseCountSparseOutput()), np.float32([[1, 1], [0, 0], [0, 2]]), PLACES, np.array([1, 0, 1, 1]), SHAPE, noise(0)),
-        gives("ragged", densely(ops.RaggedTensorToSparse(np.int64)), np.stack([VALUES[:3] * [1, 0, 0], VALUES[1:]]).astype("f"), [np.array([0, 1, 4])], VALUES),
-        gives("sets", densely(ops.DenseToSparseSetOperation("a-b")), np.array([[2, 0], [3, 4], [5, 0]]), np.array([[1, 2], [4, 3], [5, 5]]), PLACES, np.array([7, 1, 9, 8]), SHAPE),
+        gives(
+            "add-grad",
+            G.SparseAddGrad(),
+            (VALUES, VALUES[2] * np.float32([1, 0])),
+            VALUES,
+            PLACES,
+            OTHER_PLACES,
+            PLACES,
+        ),
+        gives(
+            "slice-grad",
+            G.SparseSliceGrad(),
+            np.float32([0, 0, 0, 7]),
+            np.float32([7]),
+            PLACES,
+            np.array([1, 2]),
+            np.array([[1, 0]]),
+        ),
+        gives(
+            "count",
+            densely(ops.SparseCountSparseOutput()),
+            np.float32([[1, 1], [0, 0], [0, 2]]),
+            PLACES,
+            np.array([1, 0, 1, 1]),
+            SHAPE,
+            noise(0),
+        ),
+        gives(
+            "ragged",
+            densely(ops.RaggedTensorToSparse(np.int64)),
+            np.stack([VALUES[:3] * [1, 0, 0], VALUES[1:]]).astype("f"),
+            [np.array([0, 1, 4])],
+            VALUES,
+        ),
+        gives(
+            "sets",
+            densely(ops.DenseToSparseSetOperation("a-b")),
+            np.array([[2, 0], [3, 4], [5, 0]]),
+            np.array([[1, 2], [4, 3], [5, 5]]),
+            PLACES,
+            np.array([7, 1, 9, 8]),
+            SHAPE,
+        ),
         *segment_cases("Sum", 1),
         *segment_cases("Mean", 2),
         *segment_cases("SqrtN", 2**0.5),
@@ -123,21 +188,33 @@ class TestCompressed(ValueTable):
         gives("sum", (on_csr(ops.csr_reduce_sum), ops.CSRReduceSum()), C.sum(1, keepdims=True), *CSR, 1),
         gives("mm", on_csr(lambda x: ops.csr_mm(x, x, trans_a=True)), C.T @ C, *CSR),
         gives("add", on_csr(lambda x: ops.csr_add(x, -x, 3, 1)), 2 * C, *CSR),
-        gives("softmax", on_csr(lambda x: ops.csr_softmax(x, float32)), softmax(C), *CSR),
+        gives("softmax", on_csr(lambda x: ops.csr_softmax(x, x.dtype)), softmax(C), *CSR),
         gives("gather", ops.csr_gather, DENSE[C != 0], POINTERS, COLUMNS, DENSE, SHAPE),
         gives("pointers", lambda p: ops.coo2csr(ops.csr2coo(p, 4), 3), POINTERS, POINTERS),
-        gives("round-trip", lambda *x: ops.SparseTensorToCSRSparseMatrix()(*ops.CSRSparseMatrixToSparseTensor()(*x)), STACK, *STACK),
+        gives(
+            "round-trip",
+            lambda *x: ops.SparseTensorToCSRSparseMatrix()(*ops.CSRSparseMatrixToSparseTensor()(*x)),
+            STACK,
+            *STACK,
+        ),
         gives("from-dense", ops.DenseToCSRSparseMatrix(), FIVE, C, np.argwhere(C)),
         gives("count", ops.SparseMatrixNNZ(), np.int32([1, 3]), *STACK),
         gives("transpose", densely(ops.SparseMatrixTranspose()), S.swapaxes(1, 2), *STACK),
-        gives("stack-softmax", densely(ops.SparseMatrixSoftmax(float32)), softmax(S), *STACK),
+        gives("stack-softmax", densely(lambda *x: ops.SparseMatrixSoftmax(x[4].dtype)(*x)), softmax(S), *STACK),
         gives("stack-add", densely(ops.SparseMatrixAdd()), 5 * S, *STACK, *STACK, 2, 3),
         gives("stack-dense", ops.SparseMatrixMatMul(transpose_x2=True), S @ S.swapaxes(1, 2), *STACK, S),
         gives("stack-sparse", densely(ops.SparseMatrixSparseMatMul(True)), S.swapaxes(1, 2) @ S, *STACK, *STACK),
     )
 
 
-@pytest.mark.parametrize("name", sorted(name[4:] for name in ops.__all__ if name[:4] == "coo_" and hasattr(ops, name[4:]) and name[4:] not in ("add", "concat")))
+@pytest.mark.parametrize(
+    "name",
+    sorted(
+        name[4:]
+        for name in ops.__all__
+        if name[:4] == "coo_" and hasattr(ops, name[4:]) and name[4:] not in ("add", "concat")
+    ),
+)
 def test_functions_of_values_leave_the_places(name):
     expected = getattr(ops, name)(Tensor(VALUES)).asnumpy()
     assert_close(getattr(ops, f"coo_{name}")(COOTensor(*map(Tensor, A[:2]), SHAPE)).values, expected)
@@ -166,7 +243,9 @@ def test_a_tensor_may_have_no_entries():
 
 class TestRefusals(RefusalTable):
     refusals = (
-        Refusal("outside", lambda: ops.SparseToDense()(Tensor(PLACES), Tensor(VALUES), (3, 3)), IndexError, r"\[0, 3\)"),
+        Refusal(
+            "outside", lambda: ops.SparseToDense()(Tensor(PLACES), Tensor(VALUES), (3, 3)), IndexError, r"\[0, 3\)"
+        ),
         Refusal("count", lambda: COOTensor(Tensor(PLACES), Tensor(OTHER_VALUES), SHAPE), ValueError, "a row for each"),
         Refusal("pointers", lambda: ops.csr2coo(Tensor([0, 3, 2]), 2), ValueError, "must rise"),
         Refusal("float-indices", lambda: COOTensor(Tensor(RIGHT), Tensor(VALUES), SHAPE), TypeError, "'indices'"),

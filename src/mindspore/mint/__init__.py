@@ -1,8 +1,7 @@
 """Operators with PyTorch's signatures."""
 
 from mindspore._paths import deferred
-from mindspore.mint import nn as nn, special as special
-from mindspore.mint import linalg as linalg, nn as nn
+from mindspore.mint import linalg as linalg, nn as nn, special as special
 
 __getattr__ = deferred(__name__, {})
 

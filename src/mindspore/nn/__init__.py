@@ -122,6 +122,7 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
 from mindspore.nn.layer.tensor_array import TensorArray
 from mindspore.nn.learning_rate_schedule import (
     CosineDecayLR,
@@ -369,6 +370,8 @@ __all__ = [
     "SoftmaxCrossEntropyWithLogits",
     "Softmin",
     "Softsign",
+    "SparseTensorDenseMatmul",
+    "SparseToDense",
     "Tanh",
     "Tanhshrink",
     "TensorArray",

@@ -29,7 +29,9 @@ def dtype_of(op: str, value: DTypeLike, default: DType = dtypes.float32) -> DTyp
     """Return the dtype that `value` names, or `default` for None."""
     if value is None:
         return default
-    return _DEFAULTS[value] if isinstance(value, type | str) and value in _DEFAULTS else dtypes.resolve(op, "dtype", value)
+    return (
+        _DEFAULTS[value] if isinstance(value, type | str) and value in _DEFAULTS else dtypes.resolve(op, "dtype", value)
+    )
 
 
 def array_of(data: Any, dtype: DTypeLike = None) -> Tensor:

@@ -8,7 +8,7 @@ from typing import Any
 
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
-from mindspore.numpy._conversion import ArrayLike, array_of, arrays_of, cast, inexact, operands, sequence
+from mindspore.numpy._conversion import ArrayLike, array_of, arrays_of, inexact, sequence
 from sporeling.base import check, dtypes, shapes
 from sporeling.lib import cumulative, histograms, joining, sorting, views
 from sporeling.lib.numeric import binning, polynomials, sampled
@@ -17,12 +17,16 @@ from sporeling.lib.types import Axes
 _Range = Sequence[float] | None
 
 
-def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike | None = None, append: ArrayLike | None = None) -> Tensor:
+def diff(
+    a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike | None = None, append: ArrayLike | None = None
+) -> Tensor:
     """Subtract from each element the one before it, `n` times over, after joining `prepend` and `append` on."""
     x = array_of(a)
     slab = shapes.replace(x.shape, check.axis("diff", "axis", axis, x.ndim), 1)
     ends = [None if end is None or not n else array_of(end) for end in (prepend, append)]
-    return cumulative.diff(x, n, axis, *[end if end is None or end.ndim else views.broadcast_to(end, slab) for end in ends])
+    return cumulative.diff(
+        x, n, axis, *[end if end is None or end.ndim else views.broadcast_to(end, slab) for end in ends]
+    )
 
 
 def ediff1d(ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None) -> Tensor:
@@ -49,7 +53,8 @@ def trapz(y: ArrayLike, x: ArrayLike | None = None, dx: float = 1.0, axis: int =
 
 def interp(x: ArrayLike, xp: ArrayLike, fp: ArrayLike, left: float | None = None, right: float | None = None) -> Tensor:
     """Interpolate linearly between the points (`xp`, `fp`). Outside them give `left` and `right`, or the end values."""
-    return sampled.interp(*operands(array_of(x), xp, fp, left, right))
+    ends = [None if end is None else array_of(end) for end in (left, right)]
+    return sampled.interp(array_of(x), array_of(xp), array_of(fp), *ends)
 
 
 def unwrap(p: ArrayLike, discont: float = math.pi, axis: int = -1) -> Tensor:
@@ -118,7 +123,9 @@ def bincount(x: ArrayLike, weights: ArrayLike | None = None, minlength: int = 0,
     return histograms.bounded_bincount(numbers, terms, length, dtype)
 
 
-def histogram_bin_edges(a: ArrayLike, bins: int | ArrayLike = 10, range: _Range = None, weights: ArrayLike | None = None) -> Tensor:
+def histogram_bin_edges(
+    a: ArrayLike, bins: int | ArrayLike = 10, range: _Range = None, weights: ArrayLike | None = None
+) -> Tensor:
     """Return the edges `bins`, or those of so many equal bins over `range`, by default the data's."""
     if isinstance(bins, str):
         raise NotImplementedError(f"For 'histogram', 'bins' must be a count or edges, not the rule {bins!r}.")
@@ -133,7 +140,11 @@ def _counts(columns: list[Tensor], edges: Sequence[Tensor], weights: ArrayLike |
 
 
 def histogram(
-    a: ArrayLike, bins: int | ArrayLike = 10, range: _Range = None, weights: ArrayLike | None = None, density: bool = False
+    a: ArrayLike,
+    bins: int | ArrayLike = 10,
+    range: _Range = None,
+    weights: ArrayLike | None = None,
+    density: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """Return the counts, as floats, and the edges. With `density`, the counts are scaled to integrate to 1."""
     edges = histogram_bin_edges(a, bins, range)
@@ -141,7 +152,11 @@ def histogram(
 
 
 def histogramdd(
-    sample: ArrayLike, bins: Any = 10, range: Sequence[_Range] | None = None, weights: ArrayLike | None = None, density: bool = False
+    sample: ArrayLike,
+    bins: Any = 10,
+    range: Sequence[_Range] | None = None,
+    weights: ArrayLike | None = None,
+    density: bool = False,
 ) -> tuple[Tensor, tuple[Tensor, ...]]:
     """Like `histogram`, for points that are the rows of a tensor, or whose coordinates are the items of a list."""
     points = array_of(sample)
@@ -150,13 +165,20 @@ def histogramdd(
     columns = [points] if points.ndim == 1 else list(views.unbind(points, 0 if is_by_axis else 1))
     all_bins, ranges = [bins] * len(columns) if isinstance(bins, int) else bins, range or [None] * len(columns)
     if not len(all_bins) == len(ranges) == len(columns):
-        raise ValueError(f"For 'histogramdd', 'bins' and 'range' must cover {len(columns)} axes, but got {bins} and {range}.")
+        raise ValueError(
+            f"For 'histogramdd', 'bins' and 'range' must cover {len(columns)} axes, but got {bins} and {range}."
+        )
     edges = tuple(map(histogram_bin_edges, columns, all_bins, ranges))
     return _counts(columns, edges, weights, density), edges
 
 
 def histogram2d(
-    x: ArrayLike, y: ArrayLike, bins: Any = 10, range: Sequence[_Range] | None = None, weights: ArrayLike | None = None, density: bool = False
+    x: ArrayLike,
+    y: ArrayLike,
+    bins: Any = 10,
+    range: Sequence[_Range] | None = None,
+    weights: ArrayLike | None = None,
+    density: bool = False,
 ) -> tuple[Tensor, ...]:
     """Like `histogram` for points in a plane: return the counts and the edges along each axis."""
     counts, edges = histogramdd([x, y], bins if len(sequence(bins)) == 2 else [bins] * 2, range, weights, density)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from mindspore._arguments import plain, renamed, unpacked
 from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
-from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, cast, dtype_of, inexact, sequence
+from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, dtype_of, sequence
 from sporeling.base import check, dtypes, promotion
 from sporeling.lib import creation, diagonals, random, tapers, views
 from sporeling.lib.numeric import polynomials, sampled
@@ -46,8 +45,12 @@ def copy(a: ArrayLike) -> Tensor:
 def full(shape: _Shape, fill_value: ArrayLike, dtype: DTypeLike = None) -> Tensor:
     """Return `fill_value`, broadcast to `shape`."""
     if isinstance(fill_value, int | float):
-        return creation.full(sequence(shape), fill_value, array_of(fill_value).dtype if dtype is None else dtype_of("full", dtype))
-    return creation.copy(views.broadcast_to(array_of(fill_value, dtype), check.integers("full", "shape", sequence(shape), 0)))
+        return creation.full(
+            sequence(shape), fill_value, array_of(fill_value).dtype if dtype is None else dtype_of("full", dtype)
+        )
+    return creation.copy(
+        views.broadcast_to(array_of(fill_value, dtype), check.integers("full", "shape", sequence(shape), 0))
+    )
 
 
 def zeros(shape: _Shape, dtype: DTypeLike = dtypes.float32) -> Tensor:
@@ -80,7 +83,12 @@ empty = zeros
 empty_like = renamed(prototype="a")(zeros_like)
 
 
-def arange(start: float | Tensor, stop: float | Tensor | None = None, step: float | Tensor | None = None, dtype: DTypeLike = None) -> Tensor:
+def arange(
+    start: float | Tensor,
+    stop: float | Tensor | None = None,
+    step: float | Tensor | None = None,
+    dtype: DTypeLike = None,
+) -> Tensor:
     """Count from `start` up to but without `stop`, or from 0 up to `start`."""
     given = (0, start, step) if stop is None else (start, stop, step)
     first, last, stride = [1 if x is None else np.asarray(plain(x)).item() for x in given]
@@ -93,7 +101,13 @@ def _exact(x: ArrayLike) -> Tensor:
 
 
 def linspace(
-    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, retstep: bool = False, dtype: DTypeLike = None, axis: int = 0
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike = None,
+    axis: int = 0,
 ) -> Tensor | tuple[Tensor, Tensor]:
     """Return `num` evenly spaced values, and with `retstep` also their spacing."""
     pair = sampled.linspace(_exact(start), _exact(stop), plain(num), endpoint, dtype_of("linspace", dtype), axis)
@@ -101,13 +115,23 @@ def linspace(
 
 
 def logspace(
-    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, base: float = 10.0, dtype: DTypeLike = None, axis: int = 0
+    start: ArrayLike,
+    stop: ArrayLike,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DTypeLike = None,
+    axis: int = 0,
 ) -> Tensor:
     """Return `base` to the powers that `linspace` gives."""
-    return sampled.logspace(_exact(start), _exact(stop), plain(num), endpoint, _exact(base), dtype_of("logspace", dtype), axis)
+    return sampled.logspace(
+        _exact(start), _exact(stop), plain(num), endpoint, _exact(base), dtype_of("logspace", dtype), axis
+    )
 
 
-def geomspace(start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, dtype: DTypeLike = None, axis: int = 0) -> Tensor:
+def geomspace(
+    start: ArrayLike, stop: ArrayLike, num: int = 50, endpoint: bool = True, dtype: DTypeLike = None, axis: int = 0
+) -> Tensor:
     """Return `num` values, each the same multiple of the one before."""
     return sampled.geomspace(_exact(start), _exact(stop), plain(num), endpoint, dtype_of("geomspace", dtype), axis)
 
@@ -129,7 +153,9 @@ def randn(*shape: _Shape, dtype: DTypeLike = dtypes.float32) -> Tensor:
     return _draw("randn", random.normal, shape, dtype)
 
 
-def randint(minval: int, maxval: int | None = None, shape: _Shape | None = None, dtype: DTypeLike = dtypes.int32) -> Tensor:
+def randint(
+    minval: int, maxval: int | None = None, shape: _Shape | None = None, dtype: DTypeLike = dtypes.int32
+) -> Tensor:
     """Draw integers from `[minval, maxval)`, or from `[0, minval)`. Without a shape, the result is a vector of one."""
     low, high = (0, minval) if maxval is None else (minval, maxval)
     wanted = dtype_of("randint", dtype, dtypes.int32)
@@ -188,7 +214,9 @@ def diagonal(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1) -> T
 def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> Tensor:
     """Return a row for each element of a vector, with its first `N` powers."""
     vector = array_of(x)
-    return polynomials.vander(vector, vector.size if N is None else N, check.boolean("vander", "increasing", increasing))
+    return polynomials.vander(
+        vector, vector.size if N is None else N, check.boolean("vander", "increasing", increasing)
+    )
 
 
 def _window(op: str, profile: tapers.Profile, M: int) -> Tensor:

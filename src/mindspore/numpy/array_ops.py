@@ -6,11 +6,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
-from mindspore.numpy._conversion import ArrayLike, array_of, arrays_of, cast, operands, sequence
+from mindspore.numpy._conversion import ArrayLike, array_of, arrays_of, operands, sequence
 from sporeling.base import check, dtypes, shapes
 from sporeling.lib import creation, gathering, joining, logic, masking, sets, sorting, views
 from sporeling.lib.numeric import binning
@@ -229,7 +227,9 @@ def argwhere(a: ArrayLike) -> Tensor:
 def select(condlist: _Arrays, choicelist: _Arrays, default: ArrayLike = 0) -> Tensor:
     """Take each element from the first choice whose condition holds, or else from `default`."""
     if len(condlist) != len(choicelist) or not len(condlist):
-        raise ValueError(f"For 'select', there must be as many choices as conditions, but got {len(choicelist)} and {len(condlist)}.")
+        raise ValueError(
+            f"For 'select', each condition needs one choice, but got {len(choicelist)} and {len(condlist)}."
+        )
     result: Any = default
     for condition, choice in list(zip(condlist, choicelist))[::-1]:
         result = where(condition, choice, result)
@@ -241,9 +241,13 @@ def piecewise(x: ArrayLike, condlist: Any, funclist: Sequence[Any], *args: Any, 
     array, masks = array_of(x), array_of(condlist, dtypes.bool_)
     conditions = list(masks) if masks.ndim > array.ndim else [masks]
     if len(funclist) - len(conditions) not in (0, 1):
-        raise ValueError(f"For 'piecewise', {len(conditions)} conditions need as many functions or one more, but got {len(funclist)}.")
+        raise ValueError(
+            f"For 'piecewise', {len(conditions)} conditions need one function each, but got {len(funclist)}."
+        )
     pieces = [array_of(f(array, *args, **kw) if callable(f) else f, array.dtype) for f in funclist]
-    return select(conditions[::-1], pieces[: len(conditions)][::-1], pieces[-1] if len(pieces) > len(conditions) else False)
+    return select(
+        conditions[::-1], pieces[: len(conditions)][::-1], pieces[-1] if len(pieces) > len(conditions) else False
+    )
 
 
 def choose(a: ArrayLike, choices: _Arrays, mode: str = "clip") -> Tensor:
@@ -278,7 +282,9 @@ def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> Te
     return masking.masked_select(x, ~binning.isin(x, array_of(ar2)))
 
 
-def intersect1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False) -> Tensor | tuple[Tensor, ...]:
+def intersect1d(
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
+) -> Tensor | tuple[Tensor, ...]:
     """Return the distinct elements that both have, in order, and with `return_indices` their first place in each."""
     first, second = arrays_of([ravel(ar1), ravel(ar2)])
     distinct = sets.unique(first).values

@@ -40,6 +40,6 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """Return the dtype in which all the arguments meet. Here Python numbers count in full."""
     if not arrays_and_dtypes:
         raise ValueError("For 'result_type', at least one array or dtype is needed.")
-    data = Tensor | int | float | complex | list | tuple
+    data = Tensor, int, float, complex, list, tuple
     found = [array_of(x).dtype if isinstance(x, data) else dtype_of("result_type", x) for x in arrays_and_dtypes]
     return functools.reduce(promotion.promote, found)

@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 
 from mindspore.common.tensor import Tensor
-from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, arrays_of, cast, dtype_of, sequence
+from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, arrays_of, cast, sequence
 from mindspore.numpy.array_creations import arange
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, diagonals, gathering, grids, joining, masking, views
+from sporeling.lib import diagonals, gathering, grids, joining, masking, views
 from sporeling.lib.numeric import sampled
 from sporeling.lib.sparse import coordinates
 
@@ -107,13 +107,18 @@ def unravel_index(indices: ArrayLike, shape: int | Sequence[int], order: str = "
 
 
 def ravel_multi_index(
-    multi_index: Tensor | Sequence[ArrayLike], dims: int | Sequence[int], mode: str | Sequence[str] = "clip", order: str = "C"
+    multi_index: Tensor | Sequence[ArrayLike],
+    dims: int | Sequence[int],
+    mode: str | Sequence[str] = "clip",
+    order: str = "C",
 ) -> Tensor:
     """Undo `unravel_index`. Coordinates out of range "raise", "wrap" or "clip", by one mode or by one for each axis."""
     op, extents, columns = "ravel_multi_index", sequence(dims), arrays_of(multi_index)
     modes, step = [mode] * len(extents) if isinstance(mode, str) else mode, _direction(op, order)
     if not len(columns) == len(modes) == len(extents):
         raise ValueError(f"For '{op}', 'multi_index' and 'mode' must have an entry for each of 'dims' {dims}.")
-    places = [gathering.take_with_mode(arange(n, dtype=dtypes.int64), x, 0, how) for x, n, how in zip(columns, extents, modes)]
+    places = [
+        gathering.take_with_mode(arange(n, dtype=dtypes.int64), x, 0, how) for x, n, how in zip(columns, extents, modes)
+    ]
     offsets = coordinates.ravel(op, places[::step], extents[::step])
     return cast(offsets, dtypes.int32) if math.prod(extents) < 2**31 else offsets

@@ -37,7 +37,8 @@ def isscalar(element: object) -> bool:
 def isclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False) -> Tensor:
     """Test `abs(a - b) <= atol + rtol * abs(b)`."""
     first, second = operands(a, b)
-    return logic.isclose(first, second, rtol, atol, equal_nan)
+    is_close: Tensor = logic.isclose(first, second, rtol, atol, equal_nan)
+    return is_close
 
 
 def isin(element: ArrayLike, test_elements: ArrayLike, invert: bool = False) -> Tensor:
@@ -68,4 +69,4 @@ def array_equiv(a1: ArrayLike, a2: ArrayLike) -> Tensor:
 
 def sometrue(a: ArrayLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Test whether some element is not zero."""
-    return reductions.any(array_of(a), axis, keepdims)
+    return reductions.any(array_of(a), axis, bool(keepdims))

@@ -84,7 +84,9 @@ def divmod(x1: ArrayLike, x2: ArrayLike, dtype: DTypeLike = None) -> tuple[Tenso
     return floor_divide(x1, x2, dtype), remainder(x1, x2, dtype)
 
 
-def _on_whole_numbers(function: Callable[[Tensor, Tensor], Tensor], x1: ArrayLike, x2: ArrayLike, dtype: DTypeLike) -> Tensor:
+def _on_whole_numbers(
+    function: Callable[[Tensor, Tensor], Tensor], x1: ArrayLike, x2: ArrayLike, dtype: DTypeLike
+) -> Tensor:
     a, b = arrays_of([x1, x2])
     return cast(function(cast(a, dtypes.int64), cast(b, dtypes.int64)), dtype or a.dtype)
 

@@ -45,10 +45,14 @@ def kron(a: ArrayLike, b: ArrayLike) -> Tensor:
     return contractions.kron(array_of(a), array_of(b))
 
 
-def cross(a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Tensor:
+def cross(
+    a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Tensor:
     """Return the cross products of vectors of length 2 or 3. `axis` stands for all three others."""
     axisa, axisb, axisc = (axisa, axisb, axisc) if axis is None else (axis, axis, axis)
-    return contractions.cross_of_any(views.moveaxis(array_of(a), axisa, -1), views.moveaxis(array_of(b), axisb, -1), axisc)
+    return contractions.cross_of_any(
+        views.moveaxis(array_of(a), axisa, -1), views.moveaxis(array_of(b), axisb, -1), axisc
+    )
 
 
 def multi_dot(arrays: Sequence[ArrayLike]) -> Tensor:

@@ -16,7 +16,9 @@ def _chosen(op: str, dtype: DTypeLike) -> DType | None:
     return None if dtype is None else dtype_of(op, dtype)
 
 
-def sum(a: ArrayLike, axis: Axes = None, dtype: DTypeLike = None, keepdims: bool = False, initial: float | None = None) -> Tensor:
+def sum(
+    a: ArrayLike, axis: Axes = None, dtype: DTypeLike = None, keepdims: bool = False, initial: float | None = None
+) -> Tensor:
     """Add elements up, starting from `initial`. By default booleans and integers give int64."""
     total = reductions.sum(array_of(a), axis, keepdims, _chosen("sum", dtype))
     return total if initial is None else total + array_of(initial, total.dtype)
@@ -37,24 +39,32 @@ def std(x: ArrayLike, axis: Axes = None, ddof: int = 0, keepdims: bool = False) 
     return reductions.std(array_of(x), axis, ddof, keepdims)
 
 
-def average(x: ArrayLike, axis: Axes = None, weights: ArrayLike | None = None, returned: bool = False) -> Tensor | tuple[Tensor, Tensor]:
+def average(
+    x: ArrayLike, axis: Axes = None, weights: ArrayLike | None = None, returned: bool = False
+) -> Tensor | tuple[Tensor, Tensor]:
     """Return the weighted mean, and if `returned` also the sum of the weights."""
     pair = summaries.average(array_of(x), array_of(True if weights is None else weights), axis)
     return pair if returned else pair[0]
 
 
-def _extreme(kind: str, a: ArrayLike, axis: Axes, keepdims: bool, initial: float | None, where: Tensor | bool) -> Tensor:
+def _extreme(
+    kind: str, a: ArrayLike, axis: Axes, keepdims: bool, initial: float | None, where: Tensor | bool
+) -> Tensor:
     if isinstance(initial, list | tuple):
         raise TypeError(f"For '{kind}', 'initial' must be a number, but got {initial}.")
     return reductions.extreme_from(kind, array_of(a), axis, keepdims, initial, where)
 
 
-def amax(a: ArrayLike, axis: Axes = None, keepdims: bool = False, initial: float | None = None, where: Tensor | bool = True) -> Tensor:
+def amax(
+    a: ArrayLike, axis: Axes = None, keepdims: bool = False, initial: float | None = None, where: Tensor | bool = True
+) -> Tensor:
     """Return the largest of `initial` and the elements that `where` marks."""
     return _extreme("max", a, axis, keepdims, initial, where)
 
 
-def amin(a: ArrayLike, axis: Axes = None, keepdims: bool = False, initial: float | None = None, where: Tensor | bool = True) -> Tensor:
+def amin(
+    a: ArrayLike, axis: Axes = None, keepdims: bool = False, initial: float | None = None, where: Tensor | bool = True
+) -> Tensor:
     """Return the smallest of `initial` and the elements that `where` marks."""
     return _extreme("min", a, axis, keepdims, initial, where)
 

@@ -7,7 +7,7 @@ from mindspore.scipy import ops
 from mindspore.scipy.ops import LU as LU, SolveTriangular as SolveTriangular
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, joining, reductions, views
-from sporeling.lib.linalg import factorizations, matrices, norms, solvers, spectra
+from sporeling.lib.linalg import factorizations, norms, solvers, spectra
 
 
 def _inexact(op: str, a: Tensor) -> Tensor:
@@ -48,12 +48,16 @@ def cholesky(a: Tensor, lower: bool = False, overwrite_a: bool = False, check_fi
     return factorizations.cholesky(_inexact("cholesky", a), not check.boolean("cholesky", "lower", lower))
 
 
-def cho_factor(a: Tensor, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Tensor, bool]:
+def cho_factor(
+    a: Tensor, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Tensor, bool]:
     """Return the result of `cholesky` and `lower`, as `cho_solve` takes them."""
     return cholesky(a, lower), lower
 
 
-def cho_solve(c_and_lower: tuple[Tensor, bool], b: Tensor, overwrite_b: bool = False, check_finite: bool = True) -> Tensor:
+def cho_solve(
+    c_and_lower: tuple[Tensor, bool], b: Tensor, overwrite_b: bool = False, check_finite: bool = True
+) -> Tensor:
     """Solve a system, given the result of `cho_factor` for its matrix."""
     factor, upper = _inexact("cho_solve", c_and_lower[0]), not check.boolean("cho_solve", "lower", c_and_lower[1])
     return solvers.on_columns("cho_solve", lambda rhs: factorizations.cholesky_solve(rhs, factor, upper), factor, b)
@@ -76,7 +80,9 @@ def eigh(
     With a positive definite `b`, types 1, 2 and 3 solve `a v = w b v`, `a b v = w v` and `b a v = w v`.
     """
     matrix, side = _inexact("eigh", a), check.boolean("eigh", "lower", lower)
-    values, vectors = spectra.eigh(matrix, side) if b is None else spectra.pencil_eigh(matrix, _inexact("eigh", b), side, type)
+    values, vectors = (
+        spectra.eigh(matrix, side) if b is None else spectra.pencil_eigh(matrix, _inexact("eigh", b), side, type)
+    )
     if eigvals is not None:
         first, last = check.per_axis("eigh", "eigvals", eigvals, 2, 0)
         values, vectors = [views.narrow(x, -1, first, last - first + 1) for x in (values, vectors)]
@@ -101,7 +107,9 @@ def lu_solve(
 ) -> Tensor:
     """Solve a system, given the result of `lu_factor` for its matrix. `trans` is as in `solve_triangular`."""
     (packed, pivots), orientation = lu_and_piv, ops._orientation("lu_solve", trans)
-    return solvers.on_columns("lu_solve", lambda rhs: factorizations.lu_solve(rhs, packed, pivots, 0, orientation), packed, b)
+    return solvers.on_columns(
+        "lu_solve", lambda rhs: factorizations.lu_solve(rhs, packed, pivots, 0, orientation), packed, b
+    )
 
 
 def lu_pivots_to_permutation(pivots: Tensor, permutation_size: int) -> Tensor:

@@ -18,10 +18,16 @@ def _orientation(op: str, trans: int | str) -> str:
     return "NTC"[int(check.number(op, "trans", check.integer(op, "trans", trans), 0, 2))]
 
 
-def solve_triangular(a: Tensor, b: Tensor, trans: int | str = 0, lower: bool = False, unit_diagonal: bool = False) -> Tensor:
+def solve_triangular(
+    a: Tensor, b: Tensor, trans: int | str = 0, lower: bool = False, unit_diagonal: bool = False
+) -> Tensor:
     """Solve with one triangle of `a`, transposed for a `trans` of 1 and conjugated too for 2. `b` may hold vectors."""
     op = "solve_triangular"
-    options = check.boolean(op, "lower", lower), _orientation(op, trans), check.boolean(op, "unit_diagonal", unit_diagonal)
+    options = (
+        check.boolean(op, "lower", lower),
+        _orientation(op, trans),
+        check.boolean(op, "unit_diagonal", unit_diagonal),
+    )
     return solvers.on_columns(op, lambda rhs: solvers.solve_triangular(a, rhs, *options), a, b)
 
 
@@ -50,13 +56,21 @@ class LU(Primitive):
 
     def __call__(self, a: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         lu, pivots = factorizations.lu_factor(a)
-        return lu, pivots, factorizations.permutation_matrix(factorizations.row_order(pivots, lu.shape[-2]), dtypes.int32)
+        return (
+            lu,
+            pivots,
+            factorizations.permutation_matrix(factorizations.row_order(pivots, lu.shape[-2]), dtypes.int32),
+        )
 
 
 class LinearSumAssignment(Primitive):
     """Matches rows to the first `dimension_limit` columns at the least, or greatest, total cost."""
 
-    def __call__(self, cost_matrix: Tensor, dimension_limit: Tensor | int, maximize: Tensor | bool) -> tuple[Tensor, Tensor]:
+    def __call__(
+        self, cost_matrix: Tensor, dimension_limit: Tensor | int, maximize: Tensor | bool
+    ) -> tuple[Tensor, Tensor]:
         check.rank(self.name, "cost_matrix", views.require_tensor(self.name, "cost_matrix", cost_matrix).shape, 2)
         (limit,) = check.per_axis(self.name, "dimension_limit", plain(dimension_limit), 1)
-        return assignment.linear_sum_assignment(cost_matrix, limit, check.boolean(self.name, "maximize", plain(maximize)))
+        return assignment.linear_sum_assignment(
+            cost_matrix, limit, check.boolean(self.name, "maximize", plain(maximize))
+        )

@@ -78,7 +78,9 @@ def minimize(
 
     is_limited = check.choice("minimize", "method", method or "BFGS", ("BFGS", "LBFGS")) == "LBFGS"
     if hess is not None or hessp is not None or constraints or (bounds is not None and not is_limited):
-        raise NotImplementedError("For 'minimize', 'hess', 'hessp', 'constraints' and BFGS with 'bounds' are not supported.")
+        raise NotImplementedError(
+            "For 'minimize', 'hess', 'hessp', 'constraints' and BFGS with 'bounds' are not supported."
+        )
     dtype = promotion.inexact(views.require_tensor("minimize", "x0", x0).dtype)
     renamed = {"history_size": "maxcor"}
     settings = {renamed.get(name, name): value for name, value in (options or {}).items() if value is not None}
@@ -115,11 +117,15 @@ def line_search(
 
     value, slope = _on_arrays(f, xk), _on_arrays(jac or grad(f), xk)
     known = [None if x is None else _flat(x).squeeze() for x in (gfk, old_fval, old_old_fval)]
-    step, nfev, ngev, *_, last = optimize.line_search(value, slope, _flat(xk), _flat(pk), *known, c1=c1, c2=c2, maxiter=maxiter)
+    step, nfev, ngev, *_, last = optimize.line_search(
+        value, slope, _flat(xk), _flat(pk), *known, c1=c1, c2=c2, maxiter=maxiter
+    )
     failed = step is None or last is None
     end = _flat(xk) + (0 if failed else step) * _flat(pk)
     gradient = Tensor(slope(end).reshape(xk.shape), dtypes.widened(promotion.inexact(xk.dtype)))
-    return LineSearchResults(failed, nfev - 1, nfev, ngev, nfev, 0.0 if failed else float(step), float(value(end)), gradient, int(failed))
+    return LineSearchResults(
+        failed, nfev - 1, nfev, ngev, nfev, 0.0 if failed else float(step), float(value(end)), gradient, int(failed)
+    )
 
 
 def linear_sum_assignment(

@@ -9,7 +9,7 @@ from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import gathering, joining, logic, views
+from sporeling.lib import complexes, gathering, joining, logic
 from sporeling.lib.creation import astype, full, iota
 from sporeling.lib.host import host_call
 from sporeling.lib.linalg.matrices import complex_dtype, conjugated, spec_of, transposed
@@ -112,10 +112,9 @@ def cosine_transform(op: str, x: T, type: int, s: Axes, axes: Axes, norm: str | 
 @composite()
 def shift(op: str, input: T, dim: Axes) -> T:
     """Move frequency 0 to the middle of the axes `dim` for "fftshift", and back for "ifftshift"."""
-    for axis in range(input.ndim) if dim is None else check.axes(op, "dim", dim, input.ndim):
-        cut = (input.shape[axis] + (op == "fftshift")) // 2
-        input = joining.concat(views.split(input, (cut, input.shape[axis] - cut), axis)[::-1], axis)
-    return input
+    axes = tuple(range(input.ndim)) if dim is None else check.axes(op, "dim", dim, input.ndim)
+    distances = [input.shape[axis] // 2 * (1 if op == "fftshift" else -1) for axis in axes]
+    return joining.roll(input, distances, axes) if axes else input
 
 
 @composite()
@@ -162,4 +161,4 @@ def stft(
     spectra = transposed(transform("rfft" if is_half else "fft", frames, None, -1, "ortho" if normalized else None))
     if frames.dtype.is_complex if return_complex is None else return_complex:
         return spectra
-    return joining.stack([astype(part, dtypes.real_part(spectra.dtype)) for part in (spectra, spectra * -1j)], -1)
+    return complexes.view_as_real(spectra)

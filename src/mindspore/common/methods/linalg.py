@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Self, cast
 from mindspore import _linalg
 from mindspore._arguments import optional_dtype, renamed
 from sporeling.base import check, dtypes
-from sporeling.lib.sparse import patterns
 from sporeling.base.dtypes import DType
 from sporeling.lib import products, subscripts
 from sporeling.lib.creation import copy
 from sporeling.lib.linalg import contractions, factorizations, norms, powers, solvers, spectra
+from sporeling.lib.sparse import patterns
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Scalar
 from sporeling.lib.views import broadcast_to

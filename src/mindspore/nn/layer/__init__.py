@@ -107,6 +107,7 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
 from mindspore.nn.layer.tensor_array import TensorArray
 
 __all__ = [
@@ -219,6 +220,8 @@ __all__ = [
     "Softmax2d",
     "Softmin",
     "Softsign",
+    "SparseTensorDenseMatmul",
+    "SparseToDense",
     "Tanh",
     "Tanhshrink",
     "TensorArray",

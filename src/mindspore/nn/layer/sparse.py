@@ -14,7 +14,7 @@ class SparseToDense(Cell):
 
     def construct(self, sparse_tensor: COOTensor | CSRTensor) -> Tensor:
         if not isinstance(sparse_tensor, COOTensor | CSRTensor):
-            raise TypeError(f"For 'SparseToDense', the input must be a COOTensor or CSRTensor, but got {type(sparse_tensor).__name__}.")
+            raise TypeError(f"For 'SparseToDense', the input must be sparse, but got {type(sparse_tensor).__name__}.")
         return sparse_tensor.to_dense()
 
 

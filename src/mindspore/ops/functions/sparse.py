@@ -12,7 +12,7 @@ from sporeling.base import check
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.lib import activations, arithmetic, elementary, joining, logic, trigonometry
-from sporeling.lib.sparse import compressed, coordinates
+from sporeling.lib.sparse import coordinates
 
 _S = TypeVar("_S", COOTensor, CSRTensor)
 
@@ -187,7 +187,12 @@ def csr_mv(csr_tensor: CSRTensor, dense: Tensor) -> Tensor:
 
 
 def csr_mm(
-    a: CSRTensor, b: CSRTensor | Tensor, trans_a: bool = False, trans_b: bool = False, adjoint_a: bool = False, adjoint_b: bool = False
+    a: CSRTensor,
+    b: CSRTensor | Tensor,
+    trans_a: bool = False,
+    trans_b: bool = False,
+    adjoint_a: bool = False,
+    adjoint_b: bool = False,
 ) -> CSRTensor | Tensor:
     """Multiply matrices, either of which may be transposed, or conjugated too. The result is sparse if `b` is."""
     left, flags = check.instance("csr_mm", "a", a, CSRTensor)._entries, (trans_a, trans_b, adjoint_a, adjoint_b)

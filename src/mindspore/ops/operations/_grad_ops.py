@@ -133,6 +133,14 @@ from mindspore.ops.gradients.sampling import (
     ROIAlignGrad,
 )
 from mindspore.ops.gradients.slicing import SliceGrad, StridedSliceGrad
+from mindspore.ops.gradients.sparse import (
+    SparseAddGrad,
+    SparseFillEmptyRowsGrad,
+    SparseSegmentMeanGrad,
+    SparseSegmentSqrtNGrad,
+    SparseSegmentSumGrad,
+    SparseSliceGrad,
+)
 
 __all__ = [
     "ACosGrad",
@@ -244,6 +252,12 @@ __all__ = [
     "SoftShrinkGrad",
     "SoftmaxGrad",
     "SoftplusGrad",
+    "SparseAddGrad",
+    "SparseFillEmptyRowsGrad",
+    "SparseSegmentMeanGrad",
+    "SparseSegmentSqrtNGrad",
+    "SparseSegmentSumGrad",
+    "SparseSliceGrad",
     "SqrtGrad",
     "StridedSliceGrad",
     "TanhGrad",

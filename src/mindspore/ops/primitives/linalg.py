@@ -90,13 +90,14 @@ class LpNorm(Primitive):
 
 
 class EuclideanNorm(Primitive):
-    """Gives the 2-norm over `axes`, in the dtype of `x`."""
+    """Gives the 2-norm over `axes`, in the dtype of `x`. Over none, that is the magnitude."""
 
     def __init__(self, keep_dims: bool = False) -> None:
         self.keep_dims = check.boolean("EuclideanNorm", "keep_dims", keep_dims)
 
     def __call__(self, x: Tensor, axes: Tensor | Axes) -> Tensor:
-        return creation.astype(norms.vector_norm(x, 2, plain(axes), self.keep_dims), x.dtype)
+        listed = plain(axes)
+        return creation.astype(abs(x) if listed == () else norms.vector_norm(x, 2, listed, self.keep_dims), x.dtype)
 
 
 class NuclearNorm(Primitive):

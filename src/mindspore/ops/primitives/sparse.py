@@ -77,7 +77,14 @@ class SparseAddmm(_OnCoordinates):
     """Gives `alpha * x1 @ x2 + beta * x3`, of which only `x1` is sparse."""
 
     def __call__(
-        self, x1_indices: Tensor, x1_values: Tensor, x1_shape: _Shape, x2: Tensor, x3: Tensor, alpha: Tensor, beta: Tensor
+        self,
+        x1_indices: Tensor,
+        x1_values: Tensor,
+        x1_shape: _Shape,
+        x2: Tensor,
+        x3: Tensor,
+        alpha: Tensor,
+        beta: Tensor,
     ) -> Tensor:
         return alpha * coordinates.matmul(self.name, self._read(x1_indices, x1_values, x1_shape), x2) + beta * x3
 
@@ -133,7 +140,13 @@ class _WithSparse(_OnCoordinates):
     _function: Callable[[Tensor, Tensor], Tensor]
 
     def __call__(
-        self, x1_indices: Tensor, x1_values: Tensor, x1_shape: _Shape, x2_indices: Tensor, x2_values: Tensor, x2_shape: _Shape
+        self,
+        x1_indices: Tensor,
+        x1_values: Tensor,
+        x1_shape: _Shape,
+        x2_indices: Tensor,
+        x2_values: Tensor,
+        x2_shape: _Shape,
     ) -> tuple[Tensor, Tensor]:
         pair = self._read(x1_indices, x1_values, x1_shape), self._read(x2_indices, x2_values, x2_shape)
         return patterns.combine(self.name, self._function, *pair)[:2]
@@ -223,7 +236,7 @@ class SparseSoftmax(_OnCoordinates):
 
 
 class SparseFillEmptyRows(_OnCoordinates):
-    """Puts `default_value` first in each empty row. Gives indices, values, which rows were empty, where entries went."""
+    """Puts `default_value` first in each empty row. Also gives which rows were empty, and where entries went."""
 
     def __call__(
         self, indices: Tensor, values: Tensor, dense_shape: _Shape, default_value: Tensor
@@ -254,7 +267,9 @@ class DenseToSparseSetOperation(_OnCoordinates):
         self.validate_indices = check.boolean(self.name, "validate_indices", validate_indices)
 
     def __call__(self, x1: Tensor, x2_indices: Tensor, x2_values: Tensor, x2_shape: _Shape) -> _Triple:
-        return _parts(patterns.set_operation(self.name, self.set_operation, x1, self._read(x2_indices, x2_values, x2_shape)))
+        return _parts(
+            patterns.set_operation(self.name, self.set_operation, x1, self._read(x2_indices, x2_values, x2_shape))
+        )
 
 
 class RaggedTensorToSparse(Primitive):

@@ -58,21 +58,42 @@ class DenseToCSRSparseMatrix(_OnRows):
 class CSRSparseMatrixToSparseTensor(_OnRows):
     """Converts to indices, values and a shape."""
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
         return self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values).indices, x_values, x_dense_shape
 
 
 class CSRSparseMatrixToDense(_OnRows):
     """Gives the dense tensor."""
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> Tensor:
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> Tensor:
         return coordinates.to_dense(self.name, self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values))
 
 
 class SparseMatrixNNZ(_OnRows):
     """Gives the int32 number of entries in each matrix."""
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> Tensor:
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> Tensor:
         rows = self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values).shape[-2]
         return creation.copy(creation.astype(x_row_pointers[rows :: rows + 1], dtypes.int32))
 
@@ -80,8 +101,17 @@ class SparseMatrixNNZ(_OnRows):
 class SparseMatrixOrderingAMD(_OnRows):
     """Gives a minimum-degree order of each square matrix's rows, which keeps its Cholesky factor sparse."""
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> Tensor:
-        return patterns.minimum_degree_order(self.name, self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values))
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> Tensor:
+        return patterns.minimum_degree_order(
+            self.name, self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values)
+        )
 
 
 class SparseMatrixTranspose(_OnRows):
@@ -90,8 +120,17 @@ class SparseMatrixTranspose(_OnRows):
     def __init__(self, conjugate: bool = False) -> None:
         self.conjugate = check.boolean(self.name, "conjugate", conjugate)
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> _Five:
-        return self._write(coordinates.transposed(self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values), self.conjugate))
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> _Five:
+        return self._write(
+            coordinates.transposed(self._read(x_dense_shape, x_row_pointers, x_col_indices, x_values), self.conjugate)
+        )
 
 
 class SparseMatrixSoftmax(_OnRows):
@@ -100,7 +139,14 @@ class SparseMatrixSoftmax(_OnRows):
     def __init__(self, dtype: DType) -> None:
         self.dtype = dtypes.resolve(self.name, "dtype", dtype)
 
-    def __call__(self, x_dense_shape: Tensor, x_batch_pointers: Tensor, x_row_pointers: Tensor, x_col_indices: Tensor, x_values: Tensor) -> _Five:
+    def __call__(
+        self,
+        x_dense_shape: Tensor,
+        x_batch_pointers: Tensor,
+        x_row_pointers: Tensor,
+        x_col_indices: Tensor,
+        x_values: Tensor,
+    ) -> _Five:
         entries = self._read(x_dense_shape, x_row_pointers, x_col_indices, creation.astype(x_values, self.dtype))
         return x_dense_shape, x_batch_pointers, x_row_pointers, x_col_indices, coordinates.softmax(self.name, entries)
 
@@ -108,7 +154,21 @@ class SparseMatrixSoftmax(_OnRows):
 class SparseMatrixAdd(_OnRows):
     """Gives `alpha * x1 + beta * x2`."""
 
-    def __call__(self, x1_dense_shape: Tensor, x1_batch_pointers: Tensor, x1_row_pointers: Tensor, x1_col_indices: Tensor, x1_values: Tensor, x2_dense_shape: Tensor, x2_batch_pointers: Tensor, x2_row_pointers: Tensor, x2_col_indices: Tensor, x2_values: Tensor, alpha: Tensor, beta: Tensor) -> _Five:
+    def __call__(
+        self,
+        x1_dense_shape: Tensor,
+        x1_batch_pointers: Tensor,
+        x1_row_pointers: Tensor,
+        x1_col_indices: Tensor,
+        x1_values: Tensor,
+        x2_dense_shape: Tensor,
+        x2_batch_pointers: Tensor,
+        x2_row_pointers: Tensor,
+        x2_col_indices: Tensor,
+        x2_values: Tensor,
+        alpha: Tensor,
+        beta: Tensor,
+    ) -> _Five:
         first = self._read(x1_dense_shape, x1_row_pointers, x1_col_indices, x1_values)
         second = self._read(x2_dense_shape, x2_row_pointers, x2_col_indices, x2_values)
         return self._write(patterns.combine(self.name, lambda a, b: alpha * a + beta * b, first, second))
@@ -117,13 +177,29 @@ class SparseMatrixAdd(_OnRows):
 class SparseMatrixMatMul(_OnRows):
     """Multiplies sparse matrices by dense ones. The operands and the result may be transposed or conjugated."""
 
-    def __init__(self, transpose_x1: bool = False, transpose_x2: bool = False, adjoint_x1: bool = False, adjoint_x2: bool = False, transpose_output: bool = False, conjugate_output: bool = False) -> None:
+    def __init__(
+        self,
+        transpose_x1: bool = False,
+        transpose_x2: bool = False,
+        adjoint_x1: bool = False,
+        adjoint_x2: bool = False,
+        transpose_output: bool = False,
+        conjugate_output: bool = False,
+    ) -> None:
         self.transpose_x1, self.adjoint_x1 = self._flags(transpose_x1=transpose_x1, adjoint_x1=adjoint_x1)
         self.transpose_x2, self.adjoint_x2 = self._flags(transpose_x2=transpose_x2, adjoint_x2=adjoint_x2)
         self.transpose_output = check.boolean(self.name, "transpose_output", transpose_output)
         self.conjugate_output = check.boolean(self.name, "conjugate_output", conjugate_output)
 
-    def __call__(self, x1_dense_shape: Tensor, x1_batch_pointers: Tensor, x1_row_pointers: Tensor, x1_col_indices: Tensor, x1_values: Tensor, x2_dense: Tensor) -> Tensor:
+    def __call__(
+        self,
+        x1_dense_shape: Tensor,
+        x1_batch_pointers: Tensor,
+        x1_row_pointers: Tensor,
+        x1_col_indices: Tensor,
+        x1_values: Tensor,
+        x2_dense: Tensor,
+    ) -> Tensor:
         return self._product(self._read(x1_dense_shape, x1_row_pointers, x1_col_indices, x1_values), x2_dense)
 
     def _product(self, entries: Coo[Tensor], x2_dense: Tensor) -> Tensor:
@@ -136,11 +212,25 @@ class SparseMatrixMatMul(_OnRows):
 class SparseMatrixSparseMatMul(_OnRows):
     """Multiplies sparse matrices, either of which may be transposed, or conjugated too."""
 
-    def __init__(self, transpose_a: bool = False, transpose_b: bool = False, adjoint_a: bool = False, adjoint_b: bool = False) -> None:
+    def __init__(
+        self, transpose_a: bool = False, transpose_b: bool = False, adjoint_a: bool = False, adjoint_b: bool = False
+    ) -> None:
         self.transpose_a, self.adjoint_a = self._flags(transpose_a=transpose_a, adjoint_a=adjoint_a)
         self.transpose_b, self.adjoint_b = self._flags(transpose_b=transpose_b, adjoint_b=adjoint_b)
 
-    def __call__(self, x1_dense_shape: Tensor, x1_batch_pointers: Tensor, x1_row_pointers: Tensor, x1_col_indices: Tensor, x1_values: Tensor, x2_dense_shape: Tensor, x2_batch_pointers: Tensor, x2_row_pointers: Tensor, x2_col_indices: Tensor, x2_values: Tensor) -> _Five:
+    def __call__(
+        self,
+        x1_dense_shape: Tensor,
+        x1_batch_pointers: Tensor,
+        x1_row_pointers: Tensor,
+        x1_col_indices: Tensor,
+        x1_values: Tensor,
+        x2_dense_shape: Tensor,
+        x2_batch_pointers: Tensor,
+        x2_row_pointers: Tensor,
+        x2_col_indices: Tensor,
+        x2_values: Tensor,
+    ) -> _Five:
         first = self._read(x1_dense_shape, x1_row_pointers, x1_col_indices, x1_values)
         second = self._read(x2_dense_shape, x2_row_pointers, x2_col_indices, x2_values)
         return self._write(self._product(first, second))

@@ -7,8 +7,8 @@ from math import prod
 
 from sporeling.base import check, shapes
 from sporeling.base.dtypes import NUMBERS, DType
-from sporeling.lib import joining, logic, reductions, views
-from sporeling.lib.linalg.matrices import conjugated, offsets, require_matrices
+from sporeling.lib import diagonals, joining, logic, reductions, views
+from sporeling.lib.linalg.matrices import conjugated, offsets
 from sporeling.lib.products import matmul
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
@@ -30,7 +30,9 @@ def contract(a: T, b: T, summed_a: Sequence[int], summed_b: Sequence[int], batch
 def _checked_contract(op: str, a: T, b: T, axes_a: object, axes_b: object, batch: int = 0) -> T:
     check.same_dtype(op, input=a.dtype, other=b.dtype)
     summed_a, summed_b = check.axes(op, "axes", axes_a, a.ndim), check.axes(op, "axes", axes_b, b.ndim)
-    if [a.shape[axis] for axis in summed_a] != [b.shape[axis] for axis in summed_b]:
+    lengths = [b.shape[axis] for axis in summed_b]
+    # Compat: `tensor_dot` also takes lengths that agree in reverse, and pairs the elements in the order listed.
+    if [a.shape[axis] for axis in summed_a] not in (lengths, lengths[::-1] if op == "tensor_dot" else lengths):
         raise ValueError(
             f"For '{op}', axes {summed_a} of shape {a.shape} must be as long as axes {summed_b} of shape {b.shape}."
         )
@@ -166,11 +168,7 @@ def add_product(op: str, input: T, left: T, right: T, beta: T | Scalar = 1, alph
 @composite()
 def trace(input: T, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DType | None = None) -> T:
     """Add up a diagonal of the matrices in two axes: a positive `offset` is above the main one."""
-    require_matrices("trace", "input", input)
-    stack = views.moveaxis(input, check.axes("trace", "axis1, axis2", (axis1, axis2), input.ndim), (-2, -1))
-    stack = stack[..., max(-check.integer("trace", "offset", offset), 0) :, max(offset, 0) :]
-    step = stack.shape[-1] + 1
-    return reductions.sum(views.flatten(stack, -2)[..., : min(stack.shape[-2:]) * step : step], -1, dtype=dtype)
+    return reductions.sum(diagonals.diagonal(input, offset, axis1, axis2), -1, dtype=dtype)
 
 
 @composite()

@@ -11,7 +11,7 @@ from sporeling.base import dtypes, promotion, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import logic, views
+from sporeling.lib import diagonals, logic, views
 from sporeling.lib.creation import astype, iota
 from sporeling.lib.types import T
 from sporeling.prims import pointwise
@@ -80,13 +80,13 @@ def offsets(x: T) -> T:
 
 def identity_like(x: T) -> T:
     """Return one matrix with ones on the main diagonal, in the shape and dtype of those in `x`."""
-    return astype(logic.equal(offsets(x), 0), x.dtype)
+    return diagonals.eye(x.shape[-2], x.shape[-1], x.dtype)
 
 
 def triangle(x: T, lower: bool, unit: bool = False) -> T:
     """Keep one triangle. With `unit`, the diagonal becomes ones."""
-    side = -offsets(x) if lower else offsets(x)
-    return logic.where(side > 0, x, identity_like(x)) if unit else logic.where(side >= 0, x, 0)
+    keep = diagonals.tril if lower else diagonals.triu
+    return keep(x, -1 if lower else 1) + identity_like(x) if unit else keep(x)
 
 
 def mirrored(x: T, lower: bool) -> T:

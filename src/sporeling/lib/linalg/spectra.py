@@ -12,9 +12,9 @@ from sporeling.lib import arithmetic, elementary, joining, logic, reductions, vi
 from sporeling.lib.creation import astype, full
 from sporeling.lib.host import host_call
 from sporeling.lib.linalg import matrices
+from sporeling.lib.linalg.factorizations import cholesky
 from sporeling.lib.linalg.matrices import adjoint, identity_like, per_column, per_row, spec_of
 from sporeling.lib.linalg.solvers import safe_reciprocal, solve, solve_triangular
-from sporeling.lib.linalg.factorizations import cholesky
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite, with_gradient
 

@@ -51,7 +51,9 @@ def even_edges(x: T, count: int, limits: tuple[float, float] | None) -> T:
         low = as_tensor(check.number("histogram", "range", first, ends="()"), dtypes.float64)
         high = as_tensor(check.number("histogram", "range", last, first, ends="[)"), dtypes.float64)
     margin = astype(logic.equal(low, high), low.dtype) / 2
-    return linspace(low - margin, high + margin, check.positive_int("histogram", "bins", count) + 1, True, x.dtype, 0)[0]
+    return linspace(low - margin, high + margin, check.positive_int("histogram", "bins", count) + 1, True, x.dtype, 0)[
+        0
+    ]
 
 
 @composite()

@@ -36,7 +36,9 @@ def _front(x: T, axis: int, width: int, mode: str, setting: Any) -> T:
     if mode == "linear_ramp":
         return linspace(as_tensor(setting, dtypes.float64), views.select(x, axis, 0), width, False, x.dtype, axis)[0]
     if mode in STATISTICS:
-        return views.broadcast_to(_statistic(views.narrow(x, axis, 0, min(setting or extent, extent)), axis, mode), shape)
+        return views.broadcast_to(
+            _statistic(views.narrow(x, axis, 0, min(setting or extent, extent)), axis, mode), shape
+        )
     skipped = int(mode == "reflect" and extent > 1)
     while x.shape[axis] < extent + width:
         mirrored = views.flip(views.narrow(x, axis, skipped, extent - skipped), [axis])
@@ -46,7 +48,7 @@ def _front(x: T, axis: int, width: int, mode: str, setting: Any) -> T:
 
 @composite()
 def pad_axis(x: T, axis: int, widths: tuple[int, int], mode: str, settings: tuple[Any, Any]) -> T:
-    """Pad both ends. Each end's setting is its constant, end value, statistic's length, or whether it reflects oddly."""
+    """Pad both ends. An end's setting is its constant, end value, statistic's length, or whether it reflects oddly."""
     if not x.shape[axis] and mode not in ("constant", "empty"):
         raise ValueError(f"For 'pad', mode '{mode}' cannot extend the empty axis {axis} of shape {x.shape}.")
     if mode in REPEATING and not settings[0]:

@@ -19,7 +19,7 @@ from sporeling.runtime.composite import composite
 
 
 def _host_rows(pointers: Array, op: str, count: int) -> Array:
-    lengths = np.diff(pointers.astype(np.int64))
+    lengths: Array = np.diff(pointers.astype(np.int64))
     if pointers[..., 0].any() or (lengths < 0).any() or lengths.sum() != count:
         raise ValueError(f"For '{op}', the row pointers must rise from 0 over {count} entries, but got {pointers}.")
     return np.repeat(np.arange(lengths.size), lengths.ravel())
@@ -28,7 +28,9 @@ def _host_rows(pointers: Array, op: str, count: int) -> Array:
 @composite(accepts=dtypes.INTEGERS)
 def rows_of(op: str, pointers: T, count: int) -> T:
     """Return the row of each of `count` entries. Rows are numbered on through a stack of matrices."""
-    return host_call(_host_rows, [pointers], [Spec((check.integer(op, "nnz", count, 0),), pointers.dtype)], op, count)[0]
+    return host_call(_host_rows, [pointers], [Spec((check.integer(op, "nnz", count, 0),), pointers.dtype)], op, count)[
+        0
+    ]
 
 
 def _host_pointers(rows: Array, shape: Shape) -> Array:
@@ -48,7 +50,9 @@ def expanded(op: str, pointers: T, columns: T, values: T, shape: Shape) -> Coo[T
     """Return the coordinates of a matrix, or of a stack whose matrices' pointers follow one another."""
     check.rank(op, "indices", views.require_tensor(op, "indices", columns).shape, 1)
     leading = shape[: len(shape) - views.require_tensor(op, "values", values).ndim]
-    if not leading or views.require_tensor(op, "indptr", pointers).shape != (math.prod(leading[:-1]) * (leading[-1] + 1),):
+    if not leading or views.require_tensor(op, "indptr", pointers).shape != (
+        math.prod(leading[:-1]) * (leading[-1] + 1),
+    ):
         raise ValueError(f"For '{op}', there must be one pointer more than rows in {shape}, but got {pointers.shape}.")
     rows = rows_of(op, pointers.reshaped((*leading[:-1], leading[-1] + 1)), len(columns))
     indices = joining.concat([coordinates.unravel(rows, leading, columns.dtype), views.expand_dims(columns, 1)], 1)

@@ -66,7 +66,7 @@ def unravel(offsets: T, shape: Shape, dtype: dtypes.DType) -> T:
 
 def collect(values: T, targets: T, count: int, combine: str | None = "add", fill: T | Scalar = 0) -> T:
     """Return `count` rows that start as `fill`, each combined with the rows of `values` that target it."""
-    base = views.broadcast_to(as_tensor(fill, values.dtype), (count, *values.shape[1:]))
+    base: T = views.broadcast_to(as_tensor(fill, values.dtype), (count, *values.shape[1:]))
     kind = "max" if combine == "add" and values.dtype is dtypes.bool_ else combine
     return Scatter(0, kind)(base, gathering.in_line(targets, 0, values.ndim), values)
 

@@ -76,7 +76,7 @@ def box(op: str, x: Coo[T], start: Sequence[int], size: Sequence[int]) -> Coo[T]
         raise ValueError(f"For '{op}', 'start' and 'size' must cover shape {x.shape}, but got {start} and {size}.")
     shape = tuple([max(min(n, extent - first), 0) for first, n, extent in zip(start, size, x.shape)])
     moved = x.indices - as_tensor(start, x.indices.dtype)
-    return _kept(Coo(moved, x.values, shape), ((peek(moved) >= 0) & (peek(moved) < shape)).all(1))
+    return _kept(Coo(moved, x.values, shape), peek(reductions.all((moved >= 0) & (moved < shape), 1)))
 
 
 def split(op: str, x: Coo[T], axis: int, count: int) -> list[Coo[T]]:
