@@ -5,6 +5,7 @@ from scipy import special as sp
 import mindspore as ms
 from mindspore import Tensor, mint, ops
 from mindspore.ops.operations import _grad_ops as G, _inner_ops as inner
+from sporeling.backends import profile
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, noise
 
 INF, NAN = np.inf, np.nan
@@ -278,6 +279,15 @@ def test_generated_formulas_are_accurate_everywhere(name):
     actual = getattr(ops, name)(*map(Tensor, inputs)).asnumpy()
     np.testing.assert_allclose(actual, expected, rtol=8e-7, atol=1e-37)
     assert (np.signbit(actual) == np.signbit(expected))[~np.isnan(expected)].all()
+
+
+@pytest.mark.parametrize("name", ["asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh", "erfc"])
+def test_generated_formulas_fuse_into_one_kernel(name):
+    function, x = ms.jit(lambda x: getattr(ops, name)(x * 2) + 1), Tensor(noise(64, 64))
+    function(x)
+    with profile.record() as events:
+        function(x)
+    assert len(events) == 1, events
 
 
 def test_logarithms_of_exact_powers_are_whole():

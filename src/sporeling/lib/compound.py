@@ -38,7 +38,8 @@ def sub(input: T | Scalar, other: T | Scalar, *, alpha: T | Scalar = 1) -> T:
 def _total(x: Sequence[T]) -> T:
     for term in x:
         check.shape("addn", "x", term.shape, x[0].shape)
-    return sum(x[1:], x[0])
+    total: T = sum(x[1:], x[0])
+    return total
 
 
 def addn(x: Sequence[T]) -> T:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import ORDERED, REAL
 from sporeling.lib import logic
@@ -107,7 +105,7 @@ def round(input: T, decimals: int = 0) -> T:
     if decimals < 0:
         return astype(rint(wide / scale) * scale, input.dtype)
     scaled = wide * scale
-    return astype(pointwise.where(abs(scaled) < math.inf, rint(scaled) / scale, wide), input.dtype)
+    return astype(logic.where(logic.isfinite(scaled), rint(scaled) / scale, wide), input.dtype)
 
 
 @composite(accepts=REAL)

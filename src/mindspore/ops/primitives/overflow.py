@@ -46,8 +46,8 @@ class _Status(Primitive):
         self._check(x)
         if _observe in grad.observers:
             grad.observers.remove(_observe)
-        is_first: Tensor = creation.iota(_STATUS_SHAPE, 0) < 1
-        return creation.astype(is_first & _register(), x.dtype)
+        positions: Tensor = creation.iota(_STATUS_SHAPE, 0)
+        return creation.astype((positions < 1) & _register(), x.dtype)
 
 
 class NPUAllocFloatStatus(_Status):
