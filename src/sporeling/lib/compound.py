@@ -38,8 +38,7 @@ def sub(input: T | Scalar, other: T | Scalar, *, alpha: T | Scalar = 1) -> T:
 def _total(x: Sequence[T]) -> T:
     for term in x:
         check.shape("addn", "x", term.shape, x[0].shape)
-    total: T = sum(x[1:], x[0])
-    return total
+    return sum(x[1:], x[0])
 
 
 def addn(x: Sequence[T]) -> T:
@@ -50,7 +49,8 @@ def addn(x: Sequence[T]) -> T:
         raise ValueError("For 'addn', 'x' must not be empty.")
     if any(term.dtype is not x[0].dtype for term in x):
         raise TypeError(f"For 'addn', all of 'x' must have one dtype, but got {[str(term.dtype) for term in x]}.")
-    return _total(x)
+    total: T = _total(x)
+    return total
 
 
 def _weak(factor: T | Scalar, input: T) -> T | Scalar:

@@ -21,9 +21,8 @@ from sporeling.runtime.composite import composite, with_gradient
 
 
 def _accumulate(x: Array, combine: np.ufunc, axis: int) -> Any:
-    # A long running total drifts in single precision. A short one is not worth two conversions.
-    is_drifting = x.dtype.kind in "fc" and x.shape[axis] > 1024
-    return combine.accumulate(x, axis, np.promote_types(x.dtype, np.float64) if is_drifting else x.dtype)
+    # A long running total drifts in single precision.
+    return combine.accumulate(x, axis, np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype)
 
 
 def _shifted(input: T, axis: int, steps: int, fill: float) -> T:
