@@ -12,7 +12,7 @@ from mindspore.dataset import vision as v
 from mindspore.dataset.vision import Border, Inter
 
 RECORDED = Path(__file__).with_name("transforms.npz")
-CORNERS, MOVED = [[0, 0], [22, 0], [22, 15], [0, 15]], [[3, 1], [21, 2], [18, 14], [1, 11]]
+CORNERS, MOVED = [[0, 0], [22, 0], [22, 15], [0, 15]], [[2, 1], [21, 3], [19, 14], [0, 12]]
 MEAN, STD = [120.0, 110.0, 100.0], [58.0, 57.0, 59.0]
 
 BOTH = {

@@ -123,6 +123,7 @@ from mindspore.nn.layer.pooling import (
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
 from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
+from mindspore.nn.layer.synchronized import GlobalBatchNorm, SyncBatchNorm
 from mindspore.nn.layer.tensor_array import TensorArray
 from mindspore.nn.learning_rate_schedule import (
     CosineDecayLR,
@@ -274,6 +275,7 @@ __all__ = [
     "FractionalMaxPool2d",
     "FractionalMaxPool3d",
     "GaussianNLLLoss",
+    "GlobalBatchNorm",
     "GradAccumulationCell",
     "GroupNorm",
     "HShrink",
@@ -372,6 +374,7 @@ __all__ = [
     "Softsign",
     "SparseTensorDenseMatmul",
     "SparseToDense",
+    "SyncBatchNorm",
     "Tanh",
     "Tanhshrink",
     "TensorArray",

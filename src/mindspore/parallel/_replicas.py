@@ -41,7 +41,7 @@ def broadcast(parameters: Sequence[Parameter], group: Group) -> None:
             subscripts.assign(parameter, collectives.broadcast(parameter, 0, group))
 
 
-def mirrored(weights: Sequence[Parameter], gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+def mirrored(weights: Sequence[Parameter], gradients: list[Tensor]) -> list[Tensor]:
     """Return the weights' gradients as the automatic modes define them: those of the batches of all ranks."""
     if not (weights and _groups.GlobalComm.INITED and _utils._is_in_auto_parallel_mode()):
         return gradients
@@ -53,4 +53,4 @@ def mirrored(weights: Sequence[Parameter], gradients: Sequence[Tensor]) -> Seque
             f"The parallel mode '{_utils._get_parallel_mode()}' runs data-parallel, which needs 'gradients_mean=True' "
             f"and a loss that is a mean over the batch, or else 'full_batch=True'."
         )
-    return total(gradients, [not weight.layerwise_parallel for weight in weights], group, group.size)
+    return list(total(gradients, [not weight.layerwise_parallel for weight in weights], group, group.size))

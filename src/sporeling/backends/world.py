@@ -18,8 +18,8 @@ import numpy as np
 
 from sporeling.base.settings import settings
 from sporeling.ir.graph import Array
+from sporeling.launcher import launched_rank
 
-_LAUNCHER_VARIABLES = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
 _SPIN_SECONDS = 0.002
 _GRACE_SECONDS = 5.0
 """How long an exchange may still take after one of its members has left."""
@@ -105,7 +105,7 @@ class World:
         """The ranks on this host."""
         self.outbox: list[Any] = []
         self._comm: Any = None
-        if any(name in os.environ for name in _LAUNCHER_VARIABLES):
+        if launched_rank() is not None:
             self._join()
         self.everyone = Group(self, range(self.size), self._comm)
 

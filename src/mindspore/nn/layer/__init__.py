@@ -108,6 +108,7 @@ from mindspore.nn.layer.pooling import (
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
 from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
+from mindspore.nn.layer.synchronized import GlobalBatchNorm, SyncBatchNorm
 from mindspore.nn.layer.tensor_array import TensorArray
 
 __all__ = [
@@ -159,6 +160,7 @@ __all__ = [
     "Flatten",
     "FractionalMaxPool2d",
     "FractionalMaxPool3d",
+    "GlobalBatchNorm",
     "GroupNorm",
     "HShrink",
     "HSigmoid",
@@ -222,6 +224,7 @@ __all__ = [
     "Softsign",
     "SparseTensorDenseMatmul",
     "SparseToDense",
+    "SyncBatchNorm",
     "Tanh",
     "Tanhshrink",
     "TensorArray",
