@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import builtins
+import importlib
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 
@@ -58,6 +59,17 @@ class DType:
         return "bool_" if self is bool_ else self.name
 
 
+class _BrainFloat(DType):
+    """bfloat16, whose NumPy dtype comes from a library that is slow to import."""
+
+    def __init__(self) -> None:
+        self.name, self.label, self.kind, self.itemsize = "bfloat16", "BFloat16", Kind.FLOAT, 2
+
+    @cached_property
+    def numpy(self) -> np.dtype[Any]:  # type: ignore[override]
+        return np.dtype(importlib.import_module("ml_dtypes").bfloat16)  # type: ignore[no-any-return]
+
+
 bool_ = DType("bool", "Bool", Kind.BOOL, np.bool_)
 int8 = DType("int8", "Int8", Kind.INTEGER, np.int8)
 int16 = DType("int16", "Int16", Kind.INTEGER, np.int16)
@@ -68,7 +80,7 @@ uint16 = DType("uint16", "UInt16", Kind.INTEGER, np.uint16)
 uint32 = DType("uint32", "UInt32", Kind.INTEGER, np.uint32)
 uint64 = DType("uint64", "UInt64", Kind.INTEGER, np.uint64)
 float16 = DType("float16", "Float16", Kind.FLOAT, np.float16)
-bfloat16 = DType("bfloat16", "BFloat16", Kind.FLOAT, ml_dtypes.bfloat16)
+bfloat16: DType = _BrainFloat()
 float32 = DType("float32", "Float32", Kind.FLOAT, np.float32)
 float64 = DType("float64", "Float64", Kind.FLOAT, np.float64)
 complex64 = DType("complex64", "Complex64", Kind.COMPLEX, np.complex64)
@@ -87,15 +99,15 @@ ORDERED = REAL | BOOL
 NUMBERS = REAL | COMPLEX
 ALL = NUMBERS | BOOL
 
-_BY_NUMPY = {dtype.numpy: dtype for dtype in ALL}
+_BY_NUMPY = {dtype.numpy: dtype for dtype in ALL - {bfloat16}}
 _BY_PYTHON: dict[Any, DType] = {builtins.bool: bool_, int: int64, float: float64, complex: complex128, str: string}
 
 
 def from_numpy(dtype: np.dtype[Any]) -> DType:
     """Return the dtype that holds the same values as a NumPy dtype."""
     found = _BY_NUMPY.get(dtype) or _BY_NUMPY.get(dtype.newbyteorder("="))
-    if found is None and dtype.kind in "US":
-        return string
+    if found is None and (dtype.kind in "US" or dtype.name == bfloat16.name):
+        return string if dtype.kind in "US" else bfloat16
     if found is None:
         raise TypeError(f"A Tensor holds booleans or numbers, but got data of type {dtype}.")
     return found
@@ -105,6 +117,8 @@ def resolve(op: str, name: str, value: object) -> DType:
     """Return the dtype that `value` names: one of ours, a Python or NumPy type, or a NumPy name."""
     if isinstance(value, DType):
         return value
+    if isinstance(value, str) and value == bfloat16.name:
+        return bfloat16
     if isinstance(value, type) and value in _BY_PYTHON:
         return _BY_PYTHON[value]
     if isinstance(value, np.dtype | str) or (isinstance(value, type) and issubclass(value, np.generic)):

@@ -8,6 +8,10 @@ from typing import Any, TypeVar
 L = TypeVar("L")
 
 
+class Node:
+    """A base for objects, such as sparse tensors, whose attributes count as the branches of a tree."""
+
+
 def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L]) -> Any:
     """Return a copy of `tree` with `function` applied to each instance of `leaf`, in order."""
     if isinstance(tree, leaf):
@@ -22,6 +26,10 @@ def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L]) -> Any:
         copy = tree.copy()
         copy.update({key: map_leaves(function, item, leaf) for key, item in tree.items()})
         return copy
+    if isinstance(tree, Node):
+        twin = object.__new__(kind)
+        vars(twin).update(map_leaves(function, vars(tree), leaf))
+        return twin
     return tree
 
 

@@ -82,10 +82,11 @@ def split(graph: Graph, wanted: Sequence[bool]) -> Split:
     kept = sorted(needed & boundary, key=lambda value: value.serial)
     known = [*graph.inputs, *outputs]
     extra = [value for value in kept if value not in known]
+    inputs = [placeholder(value.spec) for value in (*kept, *seeds)]
     return Split(
         Graph(graph.inputs, (*outputs, *extra)),
         tuple([(known + extra).index(value) for value in kept]),
-        Pullback(Graph((*kept, *seeds), gradients), derivative.positions),
+        Pullback(Graph(inputs, Graph((*kept, *seeds), gradients).inline(inputs)), derivative.positions),
     )
 
 

@@ -53,7 +53,9 @@ class Convolving(Bilinear):
         return (is_free and operands[0][1]) or shapes.channels_last(len(out.shape))
 
     def operand_order(self, position: int, *operands: Spec) -> Order | None:
-        is_wide = position in self.activations and operands[position].shape[1] >= 16 and self.is_product(*operands)
+        if position not in self.activations:
+            return None if self.is_product(*operands) or self.groups < 4 else weight_order(len(operands[0].shape))
+        is_wide = operands[position].shape[1] >= 16 and self.is_product(*operands)
         return shapes.channels_last(len(operands[0].shape)) if is_wide else None
 
     def work(self, out: Spec, *operands: Spec) -> int:

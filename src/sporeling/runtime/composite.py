@@ -43,6 +43,8 @@ def describe(argument: Any, tensors: list[Any]) -> Any:
         return (kind, *[describe(item, tensors) for item in argument])
     if isinstance(argument, dict):
         return (kind, *[(name, describe(item, tensors)) for name, item in argument.items()])
+    if isinstance(argument, trees.Node):
+        return kind, describe(vars(argument), tensors)
     return kind, argument.hex() if isinstance(argument, float) else argument
 
 

@@ -119,9 +119,7 @@ class Loop(Prim):
         stacked = dict(zip(self.recording.body.outputs[states:], self.recording.parts(recorded)[states:]))
         stacked |= dict(zip(self.body.inputs[states:first_shared], operands[states:]))
         shared = dict(zip(self.body.inputs[first_shared:], operands[first_shared:]))
-        # The saved values may be computed ones, so the backward body gets inputs of its own.
-        inputs = [placeholder(value.spec) for value in derivative.inputs]
-        found = dict(zip(split.backward.positions, derivative.inline(inputs)))
+        inputs, found = derivative.inputs, dict(zip(split.backward.positions, derivative.outputs))
         carried, row_seeds = inputs[len(saved) : len(saved) + states], inputs[len(saved) + states :]
         rows = {new: stacked[old] for new, old in zip(inputs, saved) if old not in shared} | dict(
             zip(row_seeds, seeds[states:])

@@ -19,17 +19,19 @@ _STRIP = 8
 
 
 @cache
-def multiply(tile: Tile, packs_left: bool) -> str:
+def multiply(tile: Tile, packs_left: bool, streams: int) -> str:
     """Return the code of a function that leaves a block of a product at the start of the scratch memory.
 
     The block's rows are padded to whole tiles. The arguments are `left, right, row_walk, left_walk, right_walk, pack,
     scratch, first_row, rows, columns, column_step, start, stop, depth_block, is_packed`: the last says that the
     previous call left the right panels ready. With `packs_left`, each tile's rows are first copied side by side, which
-    pays when they are neighbours and the depth steps are far apart.
+    pays when they are neighbours and the depth steps are far apart. Each of the `streams` that the epilogue will touch
+    adds two arguments, its first row and its row step, and is prefetched.
     """
     pointers = ("left", "right", "row_walk", "left_walk", "right_walk", "pack", "scratch")
     numbers = ("first_row", "rows", "columns", "column_step", "start", "stop", "depth_block", "is_packed")
-    builder = Builder(**dict.fromkeys(pointers, "ptr"), **dict.fromkeys(numbers, "i64"))
+    hints = {f"{name}{number}": kind for number in range(streams) for name, kind in (("stream", "ptr"), ("gap", "i64"))}
+    builder = Builder(**dict.fromkeys(pointers, "ptr"), **dict.fromkeys(numbers, "i64"), **hints)
     given, scalar = builder.arguments, tile.scalar
     rows, columns, panels = given["rows"], given["columns"], given["scratch"].offset(_BLOCK_BYTES)
     row_offsets, left_offsets, right_offsets, strip = [
@@ -51,7 +53,14 @@ def multiply(tile: Tile, packs_left: bool) -> str:
                 _pack_strip(builder, tile, lines, offsets, left_offsets, strip, depth)
                 lines, steps = [strip.offset(turn, scalar) for turn in range(tile.rows)], builder.const(_STRIP)
             corner = given["scratch"].offset(row.index * pitch, scalar)
-            multiply_row(builder, tile, lines, steps, panels, corner, pitch, depth, block.index > given["start"])
+            wanted = [
+                given[f"stream{number}"].offset((row.index + turn) * given[f"gap{number}"], scalar)
+                for number in range(streams)
+                for turn in range(tile.rows)
+            ]
+            multiply_row(
+                builder, tile, lines, steps, panels, corner, pitch, depth, block.index > given["start"], wanted
+            )
     return builder.text()
 
 

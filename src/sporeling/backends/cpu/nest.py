@@ -60,10 +60,12 @@ def _weight(expressions: list[Expr]) -> int:
     return sum(16 if expr.op in elementary.FUNCTIONS else expr.dtype is not loops.INDEX for expr in expressions)
 
 
-def _unroll(totals: list[Expr], weight: int) -> int:
-    """Choose how many vectors a loop takes at once. Running totals need several, to hide the latency of adding."""
+def _unroll(totals: list[Expr], expressions: list[Expr]) -> int:
+    """Choose how many vectors a loop takes at once, to hide the latency of running totals and of polynomials."""
     registers = sum(max(1, arg.dtype.itemsize // 4) for e in totals for arg in e.args if arg.dtype is not loops.INDEX)
-    return 1 if not 0 < registers <= 5 else 4 if registers <= 2 and weight < 24 else 2
+    if not registers:
+        return 4 if any(expr.op in elementary.FUNCTIONS for expr in expressions) and _weight(expressions) < 48 else 1
+    return 1 if registers > 5 else 4 if registers <= 2 and _weight(expressions) < 48 else 2
 
 
 def _is_plain(address: Expr, variables: tuple[Var, ...]) -> bool:
@@ -79,7 +81,7 @@ class _Nest:
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
         totals = [expr for expr in self.reductions if not is_unrolled(expr)]
         self.kernel, self.crossed = self._crossing(kernel)
-        self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, _weight(self.expressions)))
+        self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
         if across is not None:

@@ -12,9 +12,9 @@ from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Reg
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
-from sporeling.compiler.nests import in_two_passes, merge_loops
+from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
 from sporeling.ir import loops
-from sporeling.ir.loops import Expr, Kernel, Var
+from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 _PANEL_BYTES = 192 << 10
 """Packed panels that leave room for the other operand and the result in a core's second-level cache."""
@@ -85,11 +85,29 @@ def _blocks(
     return _Blocks(height, height if deep < depth else round_up(max(4096 // width, 24), tile.rows), width, deep)
 
 
+def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
+    """List the largest things that the epilogue reads or writes, among those whose rows are evenly spaced."""
+    places = [store[:2] for store in kernel.stores] + [
+        (x.attr, x.args[0]) for x in kernel.expressions() if x.op == "load"
+    ]
+    found = {}
+    for buffer, address in places:
+        steps = [(variable.extent, int(step_of(address, variable))) for variable in roles.rows]
+        is_plain = (
+            all(isinstance(atom, Var) for atom in loops.terms_of(address)[0]) and buffer.dtype is roles.left.dtype
+        )
+        if is_plain and step_of(address, roles.column) == 1 and packing.walk(steps)[0] == 1 and steps[-1][1]:
+            found[buffer] = address
+    return [pair for pair in found.items() if pair[0].nbytes > 8 * _PANEL_BYTES][:3]
+
+
 def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) -> Launch:
     assert kernel.product is not None
     rows, columns, depth = roles.sizes
     dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
-    tile = tiles.choose_tile(arithmetic.memory_type(dtype), rows, columns)
+    # Past a few tiles the edges matter little, and code that takes sizes at run time should not change with them.
+    sizes = [extent if specialized or extent <= 48 else 960 for extent in (rows, columns)]
+    tile = tiles.choose_tile(arithmetic.memory_type(dtype), *sizes)
     share_depth = ceil_div(depth, share.extent if share else 1)
     is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
     packs_left = is_far and columns >= 4 * tile.columns
@@ -120,7 +138,9 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
 
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
     column_step = step(roles.right, roles.column)
-    multiply = builder.parameter(blocks.multiply(tile, packs_left), scalar="ptr")
+    # A short product cannot hide the wait for the memory that its epilogue touches.
+    streams = _streams(kernel, roles) if depth <= 64 else []
+    multiply = builder.parameter(blocks.multiply(tile, packs_left, len(streams)), scalar="ptr")
     pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
         builder.arguments["scratch"],
@@ -132,9 +152,23 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     with builder.loop(first_row, last_row, pass_rows) as top:
         bottom = (top.index + pass_rows).at_most(last_row)
         extent = [top.index, bottom - top.index, width, builder.parameter(column_step)]
+        hints = []
+        for buffer, address in streams:
+            gap = emitter.size(int(step_of(address, roles.rows[-1])))
+            hints += [emitter.locate(buffer, address, corner)[0].offset(top.index * gap, tile.scalar), gap]
         is_packed = (top.index > first_row).convert("zext", "i64")
         builder.call(
-            multiply, *operands, *walks, pack, scratch, *extent, start, stop, builder.parameter(cut.depth), is_packed
+            multiply,
+            *operands,
+            *walks,
+            pack,
+            scratch,
+            *extent,
+            start,
+            stop,
+            builder.parameter(cut.depth),
+            is_packed,
+            *hints,
         )
         *outer, inner = roles.rows
         length = emitter.size(inner.extent)

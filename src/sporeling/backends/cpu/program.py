@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from sporeling.backends import allocator, profile
-from sporeling.backends.cpu import nest, product, target, threads
+from sporeling.backends.cpu import target, threads
+from sporeling.backends.cpu.generate import generate
 from sporeling.backends.cpu.launch import SLOT_SHIFT, Launch
 from sporeling.backends.host.interpreter import quietly
 from sporeling.compiler import memory
@@ -22,10 +23,6 @@ from sporeling.prims.indexing import Require
 
 _STEP_BYTES = 24
 Action = Callable[[tuple[Array, ...]], None]
-
-
-def generate(step: KernelStep, specialized: bool) -> list[Launch]:
-    return (product.launches if step.kernel.product else nest.launches)(step.kernel, specialized)
 
 
 def _buffers(step: Launch | HostStep) -> list[Buffer]:
@@ -41,7 +38,9 @@ class Program:
         self.steps: list[Launch | HostStep] = []
         self.labels: list[str] = []
         for step in plan.steps:
-            parts: Sequence[Launch | HostStep] = generate(step, specialized) if isinstance(step, KernelStep) else [step]
+            parts: Sequence[Launch | HostStep] = (
+                generate(step.kernel, specialized) if isinstance(step, KernelStep) else [step]
+            )
             self.steps += parts
             self.labels += [step.label] * len(parts)
 

@@ -14,6 +14,8 @@ from llvmlite import binding as llvm
 from sporeling.backends.llvm import cache as disk
 from sporeling.base.settings import settings
 
+_OPTIONS = {"opt": 2, "reloc": "pic", "codemodel": "small", "jit": True}
+
 
 @dataclass(frozen=True)
 class Target:
@@ -43,7 +45,7 @@ class Target:
         llvm.initialize_all_asmprinters()
         # In-memory code is loaded as ELF on every system.
         triple = self.triple + "-elf" if "windows" in self.triple else self.triple
-        return llvm.Target.from_triple(triple).create_target_machine(self.cpu, self.features, opt=2, jit=True)
+        return llvm.Target.from_triple(triple).create_target_machine(self.cpu, self.features, **_OPTIONS)
 
     @cached_property
     def _machine(self) -> Any:
@@ -73,7 +75,8 @@ def current() -> Target:
 
 @cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), current().machine())
+    # llvmlite's own memory manager keeps a kernel next to its constants, as the small code model needs.
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), current().machine(), use_lmm=True)
 
 
 loaded: dict[str, int] = {}
@@ -86,7 +89,7 @@ if hasattr(os, "register_at_fork"):
 def load(text: str) -> int:
     """Return the address of the function `@kernel` in a module of LLVM IR."""
     target = current()
-    key = hashlib.sha256(f"{llvm.llvm_version_info}{target}{text}".encode()).hexdigest()
+    key = hashlib.sha256(f"{llvm.llvm_version_info}{_OPTIONS}{target}{text}".encode()).hexdigest()
     with _lock:
         if key not in loaded:
             code = disk.fetch(key, lambda: target.compile(text.replace("@kernel", f"@k{key}")))

@@ -23,7 +23,8 @@ from sporeling.ir.graph import Array
 
 # Words of the shared state. Those that different threads write lie in different cache lines.
 _TICKET, _DONE, _STEP, _BASES, _OWNED, _SLEEPERS, _YIELD = 0, 16, 32, 33, 48, 64, 65
-_IDLE_ROUNDS = 400
+_PATIENCE, _WORKER_PERIOD, _CALLER_PERIOD = 1 << 15, 1 << 11, 1 << 15
+"""Idle spins before a worker sleeps, and between offers of the core to other processes, which may keep it for long."""
 _STATUS_BYTES = 64
 
 _COMMON = """
@@ -62,10 +63,10 @@ define internal void @perform(ptr %step, ptr %bases, i64 %chunk, ptr %scratch) n
   call void %function(ptr %parameters, ptr %bases, i64 %chunk, ptr %scratch)
   ret void
 }}
-define internal void @rest(ptr %pool, i64 %turn) nounwind {{
+define internal void @rest(ptr %pool, i64 %turn, i64 %period) nounwind {{
   {pause}
-  %phase = and i64 %turn, 63
-  %due = icmp eq i64 %phase, 63
+  %phase = and i64 %turn, %period
+  %due = icmp eq i64 %phase, %period
   br i1 %due, label %yield, label %end
 yield:
   %yield.at = getelementptr i64, ptr %pool, i64 {yield_}
@@ -88,7 +89,7 @@ look:
   %found = call i1 @claim(ptr %pool, ptr %scratch, i1 false)
   br i1 %found, label %look, label %wait
 wait:
-  call void @rest(ptr %pool, i64 %idle)
+  call void @rest(ptr %pool, i64 %idle, i64 {worker_period})
   %later = add i64 %idle, 1
   %owned = load atomic i64, ptr %owned.at monotonic, align 8
   %running = icmp ne i64 %owned, 0
@@ -159,7 +160,7 @@ join:
   %finished = icmp eq i64 %done, %chunks
   br i1 %finished, label %advance, label %wait
 wait:
-  call void @rest(ptr %pool, i64 %turn)
+  call void @rest(ptr %pool, i64 %turn, i64 {caller_period})
   %turn.next = add i64 %turn, 1
   br label %join
 advance:
@@ -189,7 +190,9 @@ def module_texts(machine: target.Target) -> list[str]:
         "owned": _OWNED,
         "sleepers": _SLEEPERS,
         "yield_": _YIELD,
-        "patience": 64 * _IDLE_ROUNDS,
+        "patience": _PATIENCE,
+        "worker_period": _WORKER_PERIOD - 1,
+        "caller_period": _CALLER_PERIOD - 1,
         "status_bytes": _STATUS_BYTES,
         # The runner takes a tuple of arrays and reads their data pointers, the first field after the object header.
         "items": tuple.__basicsize__,

@@ -45,16 +45,20 @@ def multiply_row(
     pitch: Reg,
     depth: Reg,
     adds: Reg,
+    wanted: Sequence[Reg] = (),
 ) -> None:
     """Multiply one tile's rows by packed `panels`, into rows of `result` that are `pitch` long and apart.
 
     Step `k` reads each of `lines` at `steps[k]`, or if `steps` is an integer at `k * steps`. If `adds`, the products
-    are added to what is there.
+    are added to what is there. Each tile's columns of the `wanted` rows are prefetched meanwhile.
     """
     scalar, vectors = tile.scalar, range(0, tile.columns, tile.lanes)
     with builder.loop(0, pitch, tile.columns) as column:
         starts = [result.offset(pitch * row, scalar).offset(column.index, scalar) for row in range(tile.rows)]
         cells = [start.offset(at, scalar) for start in starts for at in vectors]
+        for line in wanted:
+            for at in range(0, tile.columns, 64 // SIZES[scalar]):
+                builder.prefetch(line.offset(column.index + at, scalar))
         with builder.when(adds, [builder.const(0, scalar, tile.lanes)] * len(cells)) as earlier:
             earlier.values = [builder.load(cell, scalar, tile.lanes) for cell in cells]
         first, totals, panel = builder.const(0), earlier.values, panels.offset(column.index * depth, scalar)

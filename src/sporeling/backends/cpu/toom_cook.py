@@ -53,6 +53,7 @@ def transposed(matrix: Matrix) -> Matrix:
     return tuple(zip(*matrix))
 
 
+@cache
 def _mirrored(lines: Matrix) -> list[tuple[int, int]]:
     """List the pairs of lines that differ only in signs, as opposite points give."""
     return [(i, j) for i, j in combinations(range(len(lines)), 2) if np.allclose(np.abs(lines[i]), np.abs(lines[j]))]

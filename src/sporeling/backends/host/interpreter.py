@@ -11,7 +11,7 @@ import numpy as np
 from sporeling.base import shapes
 from sporeling.compiler.layout import Request, root_of
 from sporeling.ir.graph import Array, Value
-from sporeling.prims.pointwise import Pointwise
+from sporeling.prims.pointwise import Copy, Pointwise
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def _only_ufunc(request: Request) -> np.ufunc | None:
 
 
 class Interpreter:
-    """A graph, already simplified, as a list of NumPy calls. Its results are row-major and share no memory."""
+    """A graph, already simplified, as a list of NumPy calls. Results share no memory, and by default are row-major."""
 
     def __init__(self, request: Request) -> None:
         graph, self._written = request.graph, request.written
@@ -64,7 +64,9 @@ class Interpreter:
             self._outputs.append((slots[output], True if is_shared else None))
             owners.add(output)
         returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
-        self.strides = [shapes.dense_strides(output.shape) for output in returned]
+        orders = [output.prim.arrangement if isinstance(output.prim, Copy) else None for output in returned]
+        self.strides = [shapes.dense_strides(output.shape, order) for output, order in zip(returned, orders)]
+        self._arranged = [(at, order) for at, order in enumerate(orders) if order and order != tuple(sorted(order))]
 
         self.ufunc = _only_ufunc(request)
 
@@ -76,8 +78,10 @@ class Interpreter:
         for function, slots, dtype in self._steps:
             values.append(np.asarray(function(*[values[slot] for slot in slots]), dtype))
         results = [np.asarray(values[slot], order="C", copy=copy) for slot, copy in self._outputs]
-        if not self._written:
-            return results
-        for position, target in self._written.items():
-            inputs[target][...] = results[position]
-        return [result for position, result in enumerate(results) if position not in self._written]
+        if self._written:
+            for position, target in self._written.items():
+                inputs[target][...] = results[position]
+            results = [result for position, result in enumerate(results) if position not in self._written]
+        for at, order in self._arranged:
+            results[at] = results[at].transpose(order).copy().transpose(shapes.inverse(order))
+        return results

@@ -1,0 +1,137 @@
+"""The CPU back end as a whole: threads, processes, the cache and other processors."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mindspore as ms
+from mindspore import Tensor, nn, ops
+from sporeling.backends.cpu import target, threads
+from sporeling.backends.cpu.launch import Launch
+from sporeling.backends.cpu.program import Program
+from tests.engine.test_kernels import request_for, with_gradients
+from tests.harness import assert_close, noise
+
+TRAINING = """
+import hashlib, numpy as np, mindspore as ms
+from mindspore import nn
+ms.set_context(mode=ms.GRAPH_MODE)
+ms.set_seed(0)
+layers = nn.Conv2d(24, 40, 3), nn.BatchNorm2d(40), nn.GELU(), nn.MaxPool2d(3, 2), nn.Flatten(), nn.Dense(6760, 9)
+net = nn.SequentialCell(*layers)
+step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.CrossEntropyLoss()), nn.Adam(net.trainable_params())).set_train()
+x, labels = ms.Tensor(np.random.randn(5, 24, 28, 28), ms.float32), ms.Tensor([0, 1, 2, 3, 4])
+losses = [step(x, labels).item() for _ in range(2)]
+print(losses, hashlib.sha256(b"".join(p.asnumpy().tobytes() for p in net.get_parameters())).hexdigest())
+"""
+ADDITION = "import mindspore as ms; print((ms.ops.ones(5000) + 1).sum().item())"
+
+
+def output_of(code, **settings):
+    environment = {**os.environ, "PYTHONPATH": str(Path(ms.__file__).parents[1]), **settings}
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_results_do_not_depend_on_the_number_of_threads():
+    assert len({output_of(TRAINING, SPORELING_THREADS=count) for count in ("1", "2", "5")}) == 1
+
+
+def test_the_cache_is_used_and_survives_damage(tmp_path):
+    assert output_of(ADDITION, SPORELING_CACHE=str(tmp_path)) == "10000.0\n"
+    entries = sorted((tmp_path / "kernels").iterdir())
+    written = [entry.stat().st_ino for entry in entries]
+    entries[0].write_bytes(entries[0].read_bytes()[:-9] + bytes(range(9)))
+    assert output_of(ADDITION, SPORELING_CACHE=str(tmp_path)) == "10000.0\n"
+    assert [entry.stat().st_ino == inode for entry, inode in zip(entries, written)] == [False] + [True] * (
+        len(entries) - 1
+    )
+    assert output_of(ADDITION, SPORELING_CACHE=str(entries[0])) == "10000.0\n"
+
+
+def test_calls_from_several_threads():
+    matrices = [noise(200, 200, seed=seed) for seed in range(8)]
+    square = ms.jit(ms.grad(lambda x: x @ x))
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda x: square(Tensor(x)), matrices))
+    assert_close(results, [x.sum(1)[None] + x.sum(0)[:, None] for x in matrices])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_calls_after_a_fork():
+    code = """
+import os, mindspore as ms
+x = ms.ops.ones((400, 400))
+before = (x @ x).sum().item()
+if not os.fork():
+    os._exit(int((x @ x).sum().item() != before or (x * 2).sum().item() != 320000))
+print(os.wait()[1])
+"""
+    assert output_of(code, SPORELING_THREADS="2") == "0\n"
+
+
+def test_new_lengths_compile_nothing():
+    norm, dense = nn.LayerNorm((64,)), nn.Dense(64, 64)
+
+    def attend(length):
+        x = dense(norm(Tensor(noise(length, 64))))
+        return (ops.softmax(x @ x.T / length) @ x).asnumpy()
+
+    for length in range(66, 80):
+        attend(length)
+    before = len(target.loaded)
+    for length in range(80, 128):
+        attend(length)
+    assert len(target.loaded) == before
+
+
+def test_import_leaves_the_heavy_libraries_alone():
+    code = "import sys, mindspore; print([name for name in ('llvmlite', 'scipy', 'ml_dtypes', 'PIL') if name in sys.modules])"
+    assert output_of(code) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        target.Target("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon"),
+        target.Target("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx,+avx2,+avx512f"),
+    ],
+    ids=["neon", "avx512"],
+)
+def test_kernels_compile_for_other_processors(machine, monkeypatch):
+    def network(x, weight):
+        pooled = ops.max_pool2d(ops.gelu(ops.conv2d(x, weight, pad_mode="same")), 3, 2, 1)
+        return ops.softmax(pooled.reshape(4, -1) @ pooled.reshape(4, -1).T).astype(ms.float16)
+
+    monkeypatch.setattr(target, "current", lambda: machine)
+    monkeypatch.setattr(target, "load", lambda text: len(machine.compile(text)))
+    program = Program(request_for(with_gradients(network, 2), [noise(4, 35, 21, 21), noise(35, 35, 3, 3)]), True)
+    assert all(isinstance(step, Launch) for step in program.steps)
+    assert f"<{machine.vector_bytes // 4} x float>" in program.steps[0].code + program.steps[1].code
+    assert all(map(machine.compile, threads.module_texts(machine)))
+
+
+@pytest.mark.parametrize("strict", ["0", "1"])
+def test_a_missing_device_gives_one_warning_or_an_error(strict):
+    code = """
+import warnings, mindspore as ms
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    try:
+        ms.set_context(device_target="Ascend"), ms.set_device("Ascend")
+    except RuntimeError:
+        print("refused", end=" ")
+print(len(caught), ms.get_context("device_target"))
+"""
+    assert output_of(code, SPORELING_STRICT_DEVICE=strict) == ("refused 0 CPU\n" if strict == "1" else "1 CPU\n")
+
+
+def test_memory_goes_back_to_the_pool():
+    addresses = {np.asarray(ops.ones(1 << 20) * step).ctypes.data for step in range(50)}
+    assert len(addresses) < 4
