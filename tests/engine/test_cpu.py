@@ -92,7 +92,7 @@ def test_new_lengths_compile_nothing():
 
 
 def test_import_leaves_the_heavy_libraries_alone():
-    code = "import sys, mindspore; print([name for name in ('llvmlite', 'scipy', 'ml_dtypes', 'PIL') if name in sys.modules])"
+    code = "import sys, mindspore; print(list({'llvmlite', 'scipy', 'ml_dtypes', 'PIL'} & set(sys.modules)))"
     assert output_of(code) == "[]\n"
 
 

@@ -6,14 +6,16 @@ import os
 import threading
 import weakref
 from collections import deque
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from sporeling.base.shapes import Strides, round_up
+from sporeling.base.shapes import Strides, dense_strides, round_up
 from sporeling.compiler.memory import ALIGNMENT, FreeList
 from sporeling.ir.graph import Array, Spec
 
-_SMALL = 32 << 10
+SMALL = 96 << 10
 """Below this many bytes the system's allocator already reuses memory."""
 _SEGMENT = 256 << 20
 
@@ -37,7 +39,7 @@ class Allocator:
         self.lock = threading.Lock()
 
     def take(self, nbytes: int) -> Array:
-        if nbytes < _SMALL:
+        if nbytes < SMALL:
             return np.empty(nbytes, np.uint8)
         size = round_up(nbytes, ALIGNMENT)
         with self.lock:
@@ -68,8 +70,10 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def empty(spec: Spec, strides: Strides) -> Array:
-    """Return an uninitialised array with dense `strides`."""
-    itemsize = spec.dtype.itemsize
-    memory = allocator.take(spec.size * itemsize)
-    return np.ndarray(spec.shape, spec.dtype.numpy, memory, 0, [step * itemsize for step in strides])
+def maker(spec: Spec, strides: Strides) -> Callable[[], Array]:
+    """Return a function that makes uninitialised arrays with dense `strides`."""
+    nbytes, dtype = spec.size * spec.dtype.itemsize, spec.dtype.numpy
+    if nbytes < SMALL and strides == dense_strides(spec.shape):
+        return partial(np.empty, spec.shape, dtype)
+    steps = [step * spec.dtype.itemsize for step in strides]
+    return lambda: np.ndarray(spec.shape, dtype, allocator.take(nbytes), 0, steps)

@@ -144,6 +144,11 @@ def extremes(dtype: DType) -> tuple[float, float]:
     return (False, True) if dtype is bool_ else (-np.inf, np.inf)
 
 
+def largest_finite(dtype: DType) -> float:
+    """Return the greatest finite value of a float dtype."""
+    return (2 - 2.0**-7) * 2.0**127 if dtype is bfloat16 else float(np.finfo(dtype.numpy).max)
+
+
 def scalar_array(value: complex, dtype: DType) -> np.ndarray[Any, Any]:
     """Return `value` as a 0-d array. Integers wrap round and floats overflow to infinity."""
     if isinstance(value, int) and dtype.is_integer:

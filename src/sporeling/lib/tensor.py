@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
 
-from sporeling.base import dtypes
+from sporeling.base import dtypes, trees
 from sporeling.base.shapes import Shape
 from sporeling.lib import arithmetic, logic, products, subscripts
 from sporeling.prims.views import Reshape
 from sporeling.runtime import exchange
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import view
+from sporeling.runtime.dispatch import chosen_view
 
 
 class TensorBase(TensorCore, results=True):
@@ -21,9 +21,14 @@ class TensorBase(TensorCore, results=True):
 
     __array_priority__ = 100  # Makes `array + tensor` a tensor.
 
+    def __array_function__(self, function: Callable[..., Any], types: object, args: Any, kwargs: Any) -> Any:
+        """Give NumPy's functions arrays. They would otherwise call our methods, with keywords of their own."""
+        args, kwargs = trees.map_leaves(exchange.share, (args, kwargs), TensorCore)
+        return getattr(function, "_implementation", function)(*args, **kwargs)
+
     def reshaped(self, shape: Shape) -> Self:
         """Return a view under a shape that is known to fit."""
-        return view(Reshape(shape), self)
+        return chosen_view(self, _reshape, shape)
 
     def _only_element(self) -> Any:
         if self.size != 1:
@@ -169,6 +174,10 @@ class TensorBase(TensorCore, results=True):
 
     def __matmul__(self, other: Any) -> Self:
         return products.matmul(self, other)
+
+
+def _reshape(old: Shape, new: Shape) -> Reshape:
+    return Reshape(new)
 
 
 def _is_operand(other: object) -> bool:

@@ -73,7 +73,9 @@ class Gather(Elemental):
         return (Scatter(self.axis, "add")(full(x.shape, 0, x), positions, grad),)
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
-        return shapes.row_major(len(out.shape))
+        (_, order), (positions, _) = operands
+        is_line = positions.size == positions.shape[self.axis]
+        return order if is_line and order is not None else shapes.row_major(len(out.shape))
 
     def element(self, index: Index, x: Operand, positions: Operand) -> Expr:
         return x.read(_redirect(index, self.axis, positions, x.shape[self.axis]))

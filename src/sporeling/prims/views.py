@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -129,6 +130,7 @@ Region = tuple[range, ...]
 """The positions that are selected on each axis."""
 
 
+@lru_cache(maxsize=1024)
 def _key(region: Region) -> Any:
     return *[slice(r.start, r.stop if r.stop >= 0 else None, r.step) if r else slice(0) for r in region], ...
 

@@ -6,6 +6,7 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,6 +63,17 @@ def _scalar(value: complex, dtype: DType) -> Any:
     return make(array, layout) if state.trace is None else from_array(array)
 
 
+def _plain_key(args: tuple[Any, ...]) -> Hashable:
+    return *[argument._layout if isinstance(argument, TensorCore) else argument for argument in args], *map(type, args)
+
+
+def _is_simple(argument: object) -> bool:
+    """Whether any argument of the same type that compares equal means the same, as 0.0 and -0.0 do not."""
+    if isinstance(argument, tuple):
+        return all(type(item) is int for item in argument)
+    return not isinstance(argument, list | dict | complex) and not (isinstance(argument, float) and not argument)
+
+
 @dataclass(slots=True)
 class _Variant:
     """An operator for one signature."""
@@ -87,6 +99,7 @@ class _Operator:
         names = body.__code__.co_varnames[: body.__code__.co_argcount]
         self.promoted: set[int | str] = {*promote, *[names.index(name) for name in promote if name in names]}
         self.variants: dict[Hashable, _Variant] = {}
+        self._settled: dict[Any, tuple[Callable[..., Array], Layout, Any, list[bool]]] = {}
         self.shortcuts: dict[Any, tuple[Callable[..., Array], Layout, DType | None]] = {}
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -119,14 +132,34 @@ class _Operator:
             tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
         if variant.result is None:
-            if state.is_plain and not kwargs and len(tensors) == len(args) < 3 and tuple not in map(type, key):
-                run, (layout,) = variant.function.compiled(tensors)
-                single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])
-                shortcut = single, layout, variant.scalars if has_scalars else None
-                remember(self.shortcuts, (len(args), key[0], key[-1]), shortcut, _SIGNATURES_KEPT)
+            if state.is_plain and not kwargs:
+                self._add_shortcut(args, tensors, variant)
             return outputs[0]
         remaining = iter(outputs)
         return trees.map_leaves(lambda _: next(remaining), variant.result, Value)
+
+    def _add_shortcut(self, args: tuple[Any, ...], tensors: list[Any], variant: _Variant) -> None:
+        """Let the next such call go straight to the compiled code, if its arguments are simple to recognise."""
+        is_data = [isinstance(x, TensorCore) or (at in self.promoted and x is not None) for at, x in enumerate(args)]
+        if sum(is_data) != len(tensors) or not all(flag or _is_simple(x) for flag, x in zip(is_data, args)):
+            return
+        run, (layout,) = variant.function.compiled(tensors)
+        single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])
+        scalars = None if all(isinstance(x, TensorCore) for x in compress(args, is_data)) else variant.scalars
+        if all(is_data) and 0 < len(args) < 3:
+            key = len(args), *[getattr(x, "_layout", type(x)) for x in (args[0], args[-1])]
+            remember(self.shortcuts, key, (single, layout, scalars), _SIGNATURES_KEPT)
+        else:
+            remember(self._settled, _plain_key(args), (single, layout, scalars, is_data), _SIGNATURES_KEPT)
+
+    def call_plainly(self, args: tuple[Any, ...]) -> Any:
+        """Like `call`, when there are no keywords, no trace and no tape."""
+        try:
+            run, layout, scalars, is_data = self._settled[_plain_key(args)]
+        except (KeyError, TypeError):
+            return self.call(args, {})
+        arrays = [x._data if isinstance(x, TensorCore) else _constant(x, scalars)[0] for x in compress(args, is_data)]
+        return make(QUIET.copy().run(run, *arrays), layout)
 
     def _operand(self, argument: object) -> Any:
         if isinstance(argument, np.generic) and not isinstance(argument, np.str_):
@@ -208,15 +241,15 @@ def composite(
 
         @functools.wraps(body)
         def call(*args: Any, **kwargs: Any) -> Any:
-            # Calls with one or two operands are most of a small program's time, so their path is written out.
-            if kwargs or not 0 < len(args) < 3 or not state.is_plain:
+            if kwargs or not (args and state.is_plain):
                 return general(args, kwargs)
+            # Calls with one or two operands are most of a small program's time, so their path is written out.
             first, last = args[0], args[-1]
             shortcut = shortcuts.get(
                 (len(args), getattr(first, "_layout", type(first)), getattr(last, "_layout", type(last)))
             )
             if shortcut is None:
-                return general(args, kwargs)
+                return operator.call_plainly(args)
             run, layout, scalars = shortcut
             result = new(TensorCore._result_class)
             if scalars is not None:

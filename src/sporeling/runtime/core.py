@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
 
 from sporeling.base import dtypes, shapes
 from sporeling.base.dtypes import DType
@@ -34,12 +37,17 @@ class Layout:
 
     @classmethod
     def of_array(cls, array: Array) -> Layout:
-        spec = Spec(array.shape, dtypes.from_numpy(array.dtype))
         if array.flags.c_contiguous:
-            return cls.of(spec)
+            return _row_major(array.shape, array.dtype)
+        spec = Spec(array.shape, dtypes.from_numpy(array.dtype))
         return cls.of(
             spec, tuple([step // array.itemsize if n > 1 else 0 for n, step in zip(array.shape, array.strides)])
         )
+
+
+@lru_cache(maxsize=1024)
+def _row_major(shape: Shape, dtype: np.dtype[Any]) -> Layout:
+    return Layout.of(Spec(shape, dtypes.from_numpy(dtype)))
 
 
 class Link(NamedTuple):
@@ -60,7 +68,7 @@ class TensorCore:
     _layout: Layout
     _edge: Edge | None = None
     _link: Link | None = None
-    _views: dict[int, weakref.ref[TensorCore]] | None = None
+    _views: list[weakref.ref[TensorCore]] | None = None
     _has_copied_views = False
     _is_snapshot = False
     """A snapshot is never written to, so it can share memory with anything."""
@@ -120,5 +128,5 @@ def root_of(tensor: TensorCore) -> TensorCore:
 
 def views_of(tensor: TensorCore) -> list[TensorCore]:
     """List the direct views of `tensor` that are alive."""
-    found = [reference() for reference in list((tensor._views or {}).values())]
+    found = [reference() for reference in tensor._views or ()]
     return [view for view in found if view is not None and view._link is not None and view._link.parent is tensor]

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from sporeling.base import shapes
 from sporeling.base.bounded import remember
-from sporeling.base.shapes import Strides
-from sporeling.ir.graph import Graph, Prim, Value, placeholder
+from sporeling.base.shapes import Shape, Strides
+from sporeling.ir.graph import Array, Graph, Prim, Spec, Value, placeholder
 from sporeling.prims.markers import Detach
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.reductions import sum_to
-from sporeling.prims.views import Expand, Reshape, View
+from sporeling.prims.views import Expand, Reshape, Slice, View
 from sporeling.runtime import tape
 from sporeling.runtime.core import C, Layout, Link, TensorCore, make, root_of
 from sporeling.runtime.function import Function
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of
 
+_new_link = tuple.__new__  # Three times as fast as the named tuple's own constructor.
 _functions: dict[Hashable, Function] = {}
 
 
@@ -46,25 +47,65 @@ def apply(prim: Prim, tensors: Sequence[TensorCore] = ()) -> Any:
 TensorCore._dispatch = apply
 
 
-@lru_cache(maxsize=4096)
-def _viewed(prim: View, layout: Layout, logical: Strides | None) -> tuple[Layout | None, Strides | None]:
-    """Return the view's layout and its logical strides; either is None if no view can have it."""
-    physical = prim.strides(layout.shape, layout.strides)
-    seen = prim.strides(layout.shape, shapes.dense_strides(layout.shape) if logical is None else logical)
-    spec = prim.infer(layout.spec)
-    return physical and Layout.of(spec, physical[0] if spec.size else None), seen and seen[0]
+class Indexing(View):
+    """A slice and then a reshape, as one view. Graphs get the two primitives."""
+
+    def __init__(self, part: Slice, reshape: Reshape) -> None:
+        self.part, self.reshape = part, reshape
+
+    def infer(self, x: Spec) -> Spec:
+        return self.reshape.infer(x)
+
+    def compute(self, x: Array) -> Array:
+        return self.part.compute(x).reshape(self.reshape.shape)
+
+    def strides(self, shape: Shape, strides: Strides) -> tuple[Strides, int] | None:
+        return self.reshape.strides(tuple(map(len, self.part.region)), self.part.strides(shape, strides)[0])
+
+    def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
+        return self.part.vjp(Reshape(tuple(map(len, self.part.region)))(grad), out, x)
 
 
-def look(prim: View, source: C) -> tuple[C, Strides | None, bool]:
-    """Return an unlinked, unrecorded view; its logical strides if it counts as an alias; and whether it is shared."""
-    layout, logical = _viewed(prim, source._layout, source._link and source._link.strides)
-    trace = state.trace
+_Viewed = tuple[View, Layout | None, Strides | None]
+_views: dict[Hashable, _Viewed] = {}
+
+
+def _viewed(source: TensorCore, choose: Callable[..., View], arguments: tuple[Hashable, ...]) -> _Viewed:
+    """Return the primitive, the view's layout and its logical strides; those are None if no view can have them."""
+    layout, logical = source._layout, source._link and source._link.strides
+    key = choose, layout, logical, arguments
+    found = _views.get(key)
+    if found is None:
+        prim = choose(layout.shape, *arguments)
+        physical = prim.strides(layout.shape, layout.strides)
+        seen = prim.strides(layout.shape, shapes.dense_strides(layout.shape) if logical is None else logical)
+        spec = prim.infer(layout.spec)
+        found = prim, physical and Layout.of(spec, physical[0] if spec.size else None), seen and seen[0]
+        remember(_views, key, found, 4096)
+    return found
+
+
+def _given(shape: Shape, prim: View) -> View:
+    return prim
+
+
+def look(prim: View, source: C) -> tuple[C, bool]:
+    """Return a view that is neither linked nor recorded, and whether it shares the memory of `source`."""
+    return _look(source, _viewed(source, _given, (prim,)))
+
+
+def _look(source: C, viewed: _Viewed) -> tuple[C, bool]:
+    (prim, layout, logical), trace = viewed, state.trace
     if trace is not None:
-        return trace.wrap(Value(prim, (trace.read(source),))), logical, True
+        return trace.wrap(view_value(prim, trace.read(source))), True
     if layout is not None and logical is not None:
-        return make(prim.compute(array_of(source)), layout), logical, True
+        return make(prim.compute(array_of(source)), layout), True
     (dense,) = _function(Copy(shapes.row_major(source.ndim)), [source]).evaluate([source])
-    return make(prim.compute(dense._data), Layout.of(prim.infer(dense._layout.spec))), logical, False
+    return make(prim.compute(dense._data), Layout.of(prim.infer(dense._layout.spec))), False
+
+
+def view_value(prim: View, value: Value) -> Value:
+    return prim.reshape(prim.part(value)) if isinstance(prim, Indexing) else prim(value)
 
 
 def record_view(prim: View, source: TensorCore, result: TensorCore) -> None:
@@ -87,15 +128,24 @@ def _view_derivative(prim: View, layout: Layout) -> Function:
 
 def view(prim: View, source: C) -> C:
     """Return a view of `source`."""
-    result, logical, is_shared = look(prim, source)
+    return chosen_view(source, _given, prim)
+
+
+def chosen_view(source: C, choose: Callable[..., View], *arguments: Hashable) -> C:
+    """Return the view that `choose(source.shape, *arguments)` describes. It is asked once for equal arguments."""
+    prim, _, logical = viewed = _viewed(source, choose, arguments)
+    result, is_shared = _look(source, viewed)
     if state.tapes:
         record_view(prim, source, result)
     if logical is not None:
-        result._link = Link(source, prim, logical, is_shared)
-        if source._views is None:
-            source._views = {}
-        registry, key = source._views, id(result)
-        registry[key] = weakref.ref(result, lambda _: registry.pop(key, None))
+        result._link = _new_link(Link, (source, prim, logical, is_shared))
+        registry = source._views
+        if registry is None:
+            source._views = [weakref.ref(result)]
+        else:
+            if not len(registry) & (len(registry) - 1) and len(registry) > 8:  # At each power of two.
+                registry[:] = [reference for reference in registry if reference() is not None]
+            registry.append(weakref.ref(result))
         if not is_shared:
             root_of(source)._has_copied_views = True
     return result

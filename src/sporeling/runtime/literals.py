@@ -34,7 +34,9 @@ def to_array(data: Any, dtype: DType | None = None) -> Array:
     dtype = dtype or (found if is_typed or _has_tensors(data) else _NARROWED.get(found, found))
     if dtype is not found:
         array = quietly(Cast(dtype).compute, array)
-    result = allocator.empty(Spec(array.shape, dtype), shapes.dense_strides(array.shape))
+    if array.nbytes < allocator.SMALL:
+        return np.array(array, dtype.numpy, order="C")
+    result = allocator.maker(Spec(array.shape, dtype), shapes.dense_strides(array.shape))()
     result[...] = array
     return result
 

@@ -11,13 +11,14 @@ from functools import lru_cache
 import numpy as np
 
 from sporeling.base import shapes
+from sporeling.base.settings import settings
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Graph, Value, placeholder
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.views import Embed, Permute, Reshape, Slice
 from sporeling.runtime import tape
 from sporeling.runtime.core import Layout, Link, TensorCore, root_of, views_of
-from sporeling.runtime.dispatch import apply, is_broadcast, look, record_view
+from sporeling.runtime.dispatch import Indexing, apply, is_broadcast, look, record_view
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of
@@ -60,7 +61,7 @@ def refresh_views(tensor: TensorCore, record: bool = False) -> None:
             assert child._link is not None
             # A trace reads a view from outside it through the parent, so that one needs no new data.
             if state.trace is None or isinstance(child._data, Value):
-                fresh, _, is_shared = look(child._link.prim, parent)
+                fresh, is_shared = look(child._link.prim, parent)
                 child._data, child._layout = fresh._data, fresh._layout
                 child._link = child._link._replace(is_shared=is_shared)
                 tensor._has_copied_views |= not is_shared
@@ -85,6 +86,9 @@ def _is_writable(tensor: TensorCore) -> bool:
 
 
 def _updated_parent(link: Link, value: TensorCore) -> TensorCore:
+    if isinstance(link.prim, Indexing):
+        region = link.prim.part.region
+        return Embed(link.parent.shape, region)(Reshape(tuple(map(len, region)))(value), link.parent)
     if isinstance(link.prim, Slice):
         return Embed(link.parent.shape, link.prim.region)(value, link.parent)
     if isinstance(link.prim, Permute):
@@ -99,7 +103,10 @@ def _copier(target: Layout, source: Layout) -> Compiled:
 
 
 def _overwrite(target: TensorCore, value: TensorCore) -> None:
-    if np.may_share_memory(array_of(target), array_of(value)):
-        value = apply(Copy(), [value])
-    _copier(target._layout, value._layout).run(target._data, value._data)
+    if target.size <= settings.tiny:
+        array_of(target)[...] = array_of(value)
+    else:
+        if np.may_share_memory(array_of(target), array_of(value)):
+            value = apply(Copy(), [value])
+        _copier(target._layout, value._layout).run(target._data, value._data)
     mark_changed(root_of(target))

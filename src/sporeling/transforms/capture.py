@@ -9,6 +9,7 @@ from sporeling.base import dtypes, trees
 from sporeling.ir.graph import Graph, Spec, Value, placeholder
 from sporeling.runtime import mutation
 from sporeling.runtime.core import TensorCore, root_of
+from sporeling.runtime.dispatch import view_value
 from sporeling.runtime.state import state, switched
 from sporeling.runtime.tape import Edge, Tape
 from sporeling.runtime.trace import Trace
@@ -36,7 +37,7 @@ class _Capture(Trace):
         if self.owns(tensor):
             return tensor._data  # type: ignore[no-any-return]
         if tensor._link is not None and id(root_of(tensor)) in self.written:
-            return Value(tensor._link.prim, (self.read(tensor._link.parent),))
+            return view_value(tensor._link.prim, self.read(tensor._link.parent))
         if id(tensor) not in self.sources:
             self.sources[id(tensor)] = tensor, placeholder(tensor._layout.spec), tensor._edge
         return self.written.get(id(tensor)) or self.sources[id(tensor)][1]

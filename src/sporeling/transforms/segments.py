@@ -11,6 +11,7 @@ from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
 from sporeling.runtime import mutation, tape
 from sporeling.runtime.core import Layout, TensorCore, make, root_of
+from sporeling.runtime.dispatch import view_value
 from sporeling.runtime.exchange import detached_copy
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import switched
@@ -96,7 +97,7 @@ class Recorder(Trace):
         if isinstance(tensor._data, Value):
             return tensor._data
         if tensor._link is not None:
-            return Value(tensor._link.prim, (self.read(tensor._link.parent),))
+            return view_value(tensor._link.prim, self.read(tensor._link.parent))
         if id(tensor) not in self._current:
             self._positions[id(tensor)] = len(self.sources)
             self._current[id(tensor)] = self._new_input(tensor)

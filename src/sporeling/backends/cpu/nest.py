@@ -81,6 +81,7 @@ class _Nest:
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
         totals = [expr for expr in self.reductions if not is_unrolled(expr)]
         self.kernel, self.crossed = self._crossing(kernel)
+        self.target, self.owners = self._scattered_row(), 1
         self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
@@ -89,6 +90,11 @@ class _Nest:
             # Walking down columns defeats the processor's prefetcher, so each row asks for its next stretch.
             columns = [load for total in totals if across in total.variables for load in loads_in(total.args)]
             self.emitter.streamed = {load.attr for load in columns if across.extent > 2 * _VECTOR_BLOCK}
+
+    def _scattered_row(self) -> Expr | None:
+        """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""
+        atoms = loops.terms_of(self.kernel.stores[0].address)[0] if self.kernel.serial and self.across else {}
+        return next((atom for atom in atoms if atom.op == "as_index" and self.across not in atom.variables), None)
 
     def _crossing(self, kernel: Kernel) -> tuple[Kernel, list[Expr]]:
         """Find loads that run across the vector loop, and make the loop that they do follow the next one out."""
@@ -131,8 +137,8 @@ class _Nest:
             is_free = variable not in kernel.serial and all(variable in s.address.variables for s in kernel.stores)
             is_row = any(variable in expr.attr.over for expr in self.reductions)
             size = ceil_div(variable.extent, max(wanted, 1) if is_free and not is_row else 1)
-            if variable is self.across and kernel.serial:  # Narrow strips of every row would be slow to read.
-                size = max(size, ceil_div(variable.extent, settings.threads))
+            if variable is self.across and self.target is not None:
+                self.owners, size = max(min(wanted, settings.threads), 1), variable.extent
             is_tiled = variable is self.across or (self.crossed and variable is kernel.loops[-2])
             sizes.append(round_up(size, _VECTOR_BLOCK) if is_tiled else size)
             wanted //= ceil_div(variable.extent, sizes[-1])
@@ -141,8 +147,9 @@ class _Nest:
     def launch(self) -> Launch:
         pairs = list(zip(self.kernel.loops, self._blocks()))
         self.ranges = {variable: self.emitter.next_block(variable.extent, size) for variable, size in reversed(pairs)}
+        self.owner = self.emitter.next_digit(self.owners) if self.target is not None else None
         self._open(0, self.emitter.root)
-        return self.emitter.launch(prod(ceil_div(variable.extent, size) for variable, size in pairs))
+        return self.emitter.launch(self.owners * prod(ceil_div(variable.extent, size) for variable, size in pairs))
 
     def _open(self, level: int, frame: Frame) -> State:
         """Write the loops from `level` in, and then the stores that belong at that level."""
@@ -168,6 +175,9 @@ class _Nest:
         def body(inner: Frame, _: State) -> State:
             return self._open(len(self.kernel.loops), inner)
 
+        if self.target is not None:
+            self._prefetch_row(across, stop, frame)
+            stop = self._is_owned(frame).select(stop, start)
         clear = emitter.clearance(self.loads, across, frame) if all(map(is_unrolled, self.reductions)) else None
         if clear is not None:
             emitter.sweep(across, start, clear[0].select(start, stop), frame, body, plan=[(emitter.width, True)])
@@ -179,6 +189,23 @@ class _Nest:
             # Masked stores are slow, so the last vector steps back over the one before instead.
             with self.builder.loop(start, stop, emitter.width) as loop:
                 body(frame.bind(across, loop.index.at_most(stop - emitter.width), emitter.width), [])
+
+    def _is_owned(self, frame: Frame) -> Reg:
+        assert self.target is not None and self.owner is not None
+        row = self.emitter.total(self.emitter.position(self.target, frame))
+        share = self.emitter.size(ceil_div(self.target.attr, self.owners), "share")
+        return (row - self.owner * share).compare("ult", share)
+
+    def _prefetch_row(self, across: Var, stop: Reg, frame: Frame) -> None:
+        """Ask for what a later turn of a scatter will touch."""
+        emitter, turn, (store,) = self.emitter, self.kernel.loops[-2], self.kernel.stores
+        assert frame.parent is not None
+        ahead = (emitter.total(emitter.position(turn, frame)) + 8).at_most(self.ranges[turn][1] - 1)
+        later = frame.parent.bind(turn, ahead)
+        places = [store[:2], *[(load.attr, load.args[0]) for load in self.loads if across in load.variables]]
+        with self.builder.loop(0, self._is_owned(later).select(stop.at_most(256), 0), 16) as line:
+            for buffer, address in places:
+                self.builder.prefetch(emitter.locate(buffer, address, later.bind(across, line.index))[0])
 
     def _may_overlap(self, across: Var) -> bool:
         """Whether computing some elements twice is harmless, and vectors may start anywhere."""

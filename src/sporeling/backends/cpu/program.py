@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 from time import perf_counter
 from typing import Any
@@ -47,9 +48,10 @@ class Program:
         self._constants = tuple(plan.constants.values())
         given = [*plan.inputs, *plan.constants]
         fresh = {result.root.buffer: result.root for result in plan.results if result.root.buffer not in given}
-        self._fresh = [(root.spec, root.strides) for root in fresh.values()]
         slots = {buffer: slot for slot, buffer in enumerate([*given, *fresh])}
         offsets, self.arena_bytes = memory.plan([_buffers(step) for step in self.steps], slots)
+        self._makers = [allocator.maker(root.spec, root.strides) for root in fresh.values()]
+        self._makers += [partial(allocator.allocator.take, self.arena_bytes)] if offsets else []
         self._places = {buffer: (slot, 0) for buffer, slot in slots.items()}
         self._places |= {buffer: (len(slots), offset) for buffer, offset in offsets.items()}
         self._results = [(slots[result.root.buffer], result.views) for result in plan.results]
@@ -113,10 +115,7 @@ class Program:
         return action
 
     def __call__(self, *inputs: Array) -> list[Array]:
-        fresh = [allocator.empty(spec, strides) for spec, strides in self._fresh]
-        arrays = (*inputs, *self._constants, *fresh)
-        if self.arena_bytes:
-            arrays += (allocator.allocator.take(self.arena_bytes),)
+        arrays = (*inputs, *self._constants, *[make() for make in self._makers])
         if profile.recording is None:
             for action in self._actions:
                 action(arrays)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import contextvars
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from sporeling.base import shapes
-from sporeling.compiler.layout import Request, root_of
+from sporeling.compiler.layout import Request, root_of, views_of
 from sporeling.ir.graph import Array, Value
+from sporeling.prims.constants import Const
 from sporeling.prims.pointwise import Copy, Pointwise
+from sporeling.prims.views import Reshape
 
 T = TypeVar("T")
 
@@ -25,19 +28,20 @@ def quietly(function: Callable[..., T], *arguments: Any) -> T:
     return QUIET.copy().run(function, *arguments)
 
 
-def _only_ufunc(request: Request) -> np.ufunc | None:
-    """Return what does the whole job, if the graph is one elementwise function of row-major inputs."""
+def _only_ufunc(request: Request) -> Callable[..., Array] | None:
+    """Return what does the whole job, if the graph is one elementwise function of row-major inputs and a constant."""
     graph = request.graph
-    if len(graph.nodes) != 1 or request.strides != tuple([shapes.dense_strides(x.shape) for x in graph.inputs]):
+    node, count = graph.outputs[0] if len(graph.outputs) == 1 else None, len(graph.inputs)
+    function = node.prim.function if node and isinstance(node.prim, Pointwise) else None
+    if not (node and node.shape and isinstance(function, np.ufunc) and node.operands[:count] == graph.inputs):
         return None
-    (node,) = graph.nodes
-    function = node.prim.function if isinstance(node.prim, Pointwise) else None
-    if not (
-        isinstance(function, np.ufunc) and node.shape and node.operands == graph.inputs and graph.outputs == (node,)
-    ):
+    is_dense = request.strides == tuple([shapes.dense_strides(x.shape) for x in graph.inputs])
+    is_exact = function.resolve_dtypes((*[x.dtype.numpy for x in node.operands], None))[-1] == node.dtype.numpy
+    rest = node.operands[count:]
+    if not (is_dense and is_exact and all(isinstance(operand.prim, Const) for operand in rest)):
         return None
-    is_exact = function.resolve_dtypes((*[x.dtype.numpy for x in graph.inputs], None))[-1] == node.dtype.numpy
-    return function if is_exact else None
+    constants = [operand.prim.compute() for operand in rest]
+    return (lambda *inputs: function(*inputs, *constants)) if constants else function
 
 
 class Interpreter:
@@ -52,7 +56,8 @@ class Interpreter:
         self._steps = [
             (
                 node.prim.function if isinstance(node.prim, Pointwise) else node.prim.compute,
-                [slots[operand] for operand in node.operands],
+                itemgetter(*[slots[operand] for operand in node.operands]),
+                len(node.operands) > 1,
                 node.dtype.numpy,
             )
             for node in computed
@@ -60,9 +65,10 @@ class Interpreter:
         owners: set[Value] = set()
         self._outputs = []
         for output in graph.outputs:
-            is_shared = root_of(output) is not output or not output.operands or output in owners
+            root, is_whole = root_of(output), all(isinstance(view, Reshape) for view in views_of(output))
+            is_shared = not (is_whole and root.operands) or root in owners
             self._outputs.append((slots[output], True if is_shared else None))
-            owners.add(output)
+            owners.add(root)
         returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
         orders = [output.prim.arrangement if isinstance(output.prim, Copy) else None for output in returned]
         self.strides = [shapes.dense_strides(output.shape, order) for output, order in zip(returned, orders)]
@@ -75,8 +81,8 @@ class Interpreter:
 
     def _run(self, inputs: tuple[Array, ...]) -> list[Array]:
         values = [*inputs, *self._constants]
-        for function, slots, dtype in self._steps:
-            values.append(np.asarray(function(*[values[slot] for slot in slots]), dtype))
+        for function, pick, is_several, dtype in self._steps:
+            values.append(np.asarray(function(*pick(values)) if is_several else function(pick(values)), dtype))
         results = [np.asarray(values[slot], order="C", copy=copy) for slot, copy in self._outputs]
         if self._written:
             for position, target in self._written.items():

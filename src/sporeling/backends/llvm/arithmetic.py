@@ -73,6 +73,8 @@ def less(dtype: DType, a: Reg, b: Reg) -> Reg:
 
 def _extreme(name: str) -> Callable[[DType, Reg, Reg], Reg]:
     def choose(dtype: DType, a: Reg, b: Reg) -> Reg:
+        if a.is_float and b.known is not None:
+            return a.at_least(b) if name == "max" else a.at_most(b)
         # In this form the choice is one instruction, which yields `b` if either is NaN.
         result = (less(dtype, b, a) if name == "max" else less(dtype, a, b)).select(a, b)
         return _is_nan(a).select(a, result) if a.is_float else result
