@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-
 from mindspore._arguments import optional_dtype
 from mindspore.common.tensor import Tensor
 from sporeling.base import check
@@ -32,7 +30,3 @@ def own_generator(op: str, *seeds: int) -> random.Generator:
     return (
         random.Generator(sum(seed << 64 * place for place, seed in enumerate(given))) if any(given) else random.default
     )
-
-
-shared_generator = functools.cache(own_generator)
-"""The same for functions: calls with equal seeds continue one stream."""

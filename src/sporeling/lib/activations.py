@@ -50,7 +50,7 @@ def relu6(input: T) -> T:
     return with_gradient(where(input <= 0, 0, where(input > 6, 6, input)), _relu6_rule, [input])
 
 
-@composite(accepts=FLOATS, widen=True)
+@composite(accepts=REAL, inexact=True, widen=True)
 def leaky_relu(input: T, alpha: float = 0.2) -> T:
     """Multiply negative elements by `alpha`."""
     return where(input > 0, input, input * check.number("leaky_relu", "alpha", alpha))
@@ -283,6 +283,11 @@ def swiglu(input: T, dim: int = -1) -> T:
     return silu(first) * second
 
 
+def _relu6_input_rule(grad: T, out: T, input: T) -> tuple[T]:
+    # Compat: this one is given the input in place of the result, and lets the gradient pass at 6.
+    return (where((input <= 0) | (input > 6), 0, grad),)
+
+
 def _elu_rule(grad: T, out: T, input: T) -> tuple[T]:
     return (where(out > 0, grad, grad * (out + 1)),)
 
@@ -293,7 +298,7 @@ def _selu_rule(grad: T, out: T, input: T) -> tuple[T]:
 
 _RULES: dict[str, Callable[..., tuple[Any]]] = {
     "relu": _relu_rule,
-    "relu6": _relu6_rule,
+    "relu6": _relu6_input_rule,
     "elu": _elu_rule,
     "selu": _selu_rule,
     "sigmoid": _sigmoid_rule,

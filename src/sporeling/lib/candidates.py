@@ -4,36 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS
-from sporeling.ir.graph import Array, Spec
 from sporeling.lib import activations, gathering, joining, products, reductions, views
-from sporeling.lib.creation import astype, full
+from sporeling.lib.creation import astype
 from sporeling.lib.elementary import log
-from sporeling.lib.host import host_call
 from sporeling.lib.logic import where
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
-
-
-def _distinct(key: Array, count: int, classes: int) -> Array:
-    return np.random.default_rng(int(key)).choice(classes, count, replace=False)
-
-
-@composite()
-def draw(key: T, count: int, classes: int) -> tuple[T, T, T]:
-    """Return `count` distinct classes, and how often any true class and any of those is expected among them."""
-    expected: T = full((), count / classes, dtypes.float32)
-    return host_call(_distinct, [key], [Spec((count,), dtypes.int64)], count, classes)[0], expected, expected
 
 
 @composite(accepts=FLOATS, widen=True)
 def sampled_softmax_loss(
     inputs: T, weights: T, biases: T, labels: T, sampled: Sequence[T], num_true: int, remove_hits: bool
 ) -> T:
-    """Return each row's cross entropy among its true classes and the `sampled` ones, which are as `draw` gives them.
+    """Return each row's cross entropy among its true classes and the `sampled` ones, which come with expected counts.
 
     With `remove_hits`, a sampled class that is true of a row does not count against it.
     """

@@ -15,6 +15,7 @@ from sporeling.ir.graph import Array, Spec
 from sporeling.lib import activations, arithmetic, losses, reductions, views
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.elementary import exp
+from sporeling.lib.errors import MismatchError
 from sporeling.lib.host import host_call
 from sporeling.lib.logic import where
 from sporeling.lib.types import T
@@ -22,13 +23,9 @@ from sporeling.runtime import exchange
 from sporeling.runtime.composite import composite, with_gradient
 
 
-class _InputError(ValueError, RuntimeError):
-    """A length or a label does not fit. MindSpore raises either base class, by operator."""
-
-
 def _require_within(op: str, name: str, values: Array, low: int, high: int) -> None:
     if (wrong := values[(values < low) | (values > high)]).size:
-        raise _InputError(f"For '{op}', every element of '{name}' must be in [{low}, {high}], but got {wrong[0]}.")
+        raise MismatchError(f"For '{op}', every element of '{name}' must be in [{low}, {high}], but got {wrong[0]}.")
 
 
 def _listed(lengths: Array, width: int) -> Array:
@@ -38,7 +35,7 @@ def _listed(lengths: Array, width: int) -> Array:
 def _padded(op: str, values: Array, lengths: Array) -> Array:
     """Cut the concatenated labels into rows."""
     if lengths.sum() != len(values):
-        raise _InputError(f"For '{op}', the target lengths must add up to {len(values)}, but got {lengths.tolist()}.")
+        raise MismatchError(f"For '{op}', the target lengths must add up to {len(values)}, but got {lengths.tolist()}.")
     rows = np.zeros((len(lengths), lengths.max(initial=0)), np.int64)
     rows[_listed(lengths, rows.shape[1])] = values
     return rows
@@ -183,7 +180,7 @@ def _sparse_lattice(
         is_kept[1:] &= (values[1:] != values[:-1]) | (rows[1:] != rows[:-1])
     counts = np.bincount(rows[is_kept], minlength=batch)
     if (counts > steps).any() and not forgive:
-        raise _InputError(f"For '{op}', labels of lengths {counts.tolist()} need more steps than {steps.tolist()}.")
+        raise MismatchError(f"For '{op}', labels of lengths {counts.tolist()} need more steps than {steps.tolist()}.")
     costs, _, shares = _lattice(log_probs, _padded(op, values[is_kept], counts), steps, counts, classes - 1, merge)
     return np.where(counts > steps, 0, costs), shares
 

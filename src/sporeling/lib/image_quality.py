@@ -33,7 +33,7 @@ def psnr(img1: T, img2: T, max_val: float) -> T:
 
 
 def _gaussian(extent: int, size: int, sigma: float) -> Table:
-    curve = np.exp(-(((np.arange(size) - size // 2) / sigma) ** 2) / 2)
+    curve = np.exp(-(((np.arange(size) - (size - 1) // 2) / sigma) ** 2) / 2)
     return np.arange(extent - size + 1)[:, None] + np.arange(size), curve[None] / curve.sum()
 
 

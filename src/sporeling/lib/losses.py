@@ -104,10 +104,10 @@ def cross_entropy(
     return reduce_loss(op, -reductions.sum(_weighted(op, scores, weight) * shares, axis), reduction)
 
 
-@composite(accepts=FLOATS, widen=True)
+@composite(accepts=FLOATS)
 def nll_loss_and_weight(logits: T, labels: T, weight: T, ignore_index: int, reduction: str) -> tuple[T, T]:
     """Return `nll_loss`, and the sum of the weights of the labels that count."""
-    unit_costs: T = full(logits.shape, -1, logits.dtype)
+    unit_costs: T = full(logits.shape, -1, weight.dtype if weight.dtype.is_float else logits.dtype)
     total = nll_loss(unit_costs, labels, weight, ignore_index, "sum", 0.0, "NLLLoss")
     return nll_loss(logits, labels, weight, ignore_index, reduction, 0.0, "NLLLoss"), views.stop_gradient(total)
 

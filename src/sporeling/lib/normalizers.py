@@ -165,7 +165,10 @@ def _instance_norm(x: T, gamma: T, beta: T, mean: T, variance: T, momentum: floa
     _require_channels(op, x, 3)
     wide, count = astype(x, dtypes.widened(x.dtype)), prod(x.shape[2:])
     factor, shift = _channelled(op, "gamma", gamma, wide), _channelled(op, "beta", beta, wide)
-    out, centres, spreads = standardize(wide, tuple(range(2, x.ndim)), factor, shift, eps)
+    # With a leading axis among them, the statistics take one pass over memory, as those of a batch do.
+    out, centres, spreads = [
+        part[0] for part in standardize(wide[None], (0, *range(3, x.ndim + 1)), factor, shift, eps)
+    ]
 
     def blend(old: T, new: T) -> T:
         mixed = old * (1 - momentum) + views.flatten(reductions.mean(new, 0)) * momentum if x.size else old

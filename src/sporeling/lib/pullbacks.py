@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sporeling.base import check, trees
+from sporeling.base import trees
 from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Value
 from sporeling.lib import views
 from sporeling.lib.creation import astype, full, zeros_like
+from sporeling.lib.errors import MismatchError
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
@@ -20,7 +21,8 @@ from sporeling.runtime.trace import to_graph
 def _seed(op: str, grad: T, result: Value) -> T:
     if grad.size == 1 == result.spec.size:
         grad = grad.reshaped(result.shape)
-    check.shape(op, "grad", grad.shape, result.shape)
+    if grad.shape != result.shape:
+        raise MismatchError(f"For '{op}', the gradient must have shape {result.shape}, but got {grad.shape}.")
     return astype(grad, result.dtype)
 
 

@@ -12,6 +12,7 @@ from sporeling.base.shapes import Shape
 from sporeling.lib import arithmetic, gathering, random, reductions, views, warping
 from sporeling.lib.creation import astype, full_like, iota
 from sporeling.lib.elementary import ceil, floor, trunc
+from sporeling.lib.errors import MismatchError
 from sporeling.lib.logic import where
 from sporeling.lib.types import T
 from sporeling.runtime import exchange
@@ -71,31 +72,29 @@ def roi_settings(
 def ps_roi_pool(features: T, rois: T, scale: float, bins: int, depth: int) -> T:
     """Cut each box into `bins` by `bins` parts, and average each over channels of its own, `depth` of them.
 
-    `rois` is (groups, 5, boxes), with (image, x1, y1, x2, y2) along its second axis.
+    `rois` is (groups, 5, boxes), and lists (image, x1, y1, x2, y2) box after box.
     """
     op = "PSROIPooling"
     check.rank(op, "features", features.shape, 4)
     check.shape(op, "rois", rois.shape, (len(rois), 5, rois.shape[-1]))
     batch, channels, height, width = features.shape
     if channels != depth * bins * bins:
-        raise _ChannelsError(f"For '{op}', 'features' must have {depth * bins * bins} channels, but got {channels}.")
-    boxes = views.flatten(views.swapaxes(views.stop_gradient(astype(rois, features.dtype)), 1, 2), 0, 1)
-    corners, means = trunc(boxes + where(boxes < 0, -0.5, 0.5)) * scale, []
+        raise MismatchError(f"For '{op}', 'features' must have {depth * bins * bins} channels, but got {channels}.")
+    # Compat: the numbers are read in fives whatever the shape.
+    boxes = views.reshape(views.stop_gradient(astype(rois, features.dtype)), (-1, 5))
+    corners, means = trunc(boxes * scale + where(boxes < 0, -0.5, 0.5)), []
     for axis, extent in enumerate((height, width)):
         start = corners[:, 2 - axis, None, None]
         step = arithmetic.clamp(corners[:, 4 - axis, None, None] - start, 0.1) / bins
         part: T = iota((1, bins, 1), 1, features.dtype)
         cell: T = iota((1, 1, extent), 2, features.dtype)
-        inside = astype((cell >= floor(part * step + start)) & (cell < ceil((part + 1) * step + start)), features.dtype)
+        stop = ceil((part + 1) * step + start)
+        inside = astype((cell >= floor(part * step + start)) & (cell < stop), features.dtype)
         means.append(inside / arithmetic.clamp(reductions.sum(inside, 2, True), 1))
     which = _image_numbers(op, "rois", boxes[:, 0], batch)
     chosen = gathering.pick(features.reshaped((batch, depth, bins, bins, height, width)), which, 0)
     rows = reductions.sum(chosen * means[1][:, None, None, :, None], 5)
     return reductions.sum(rows * means[0][:, None, :, None], 4)
-
-
-class _ChannelsError(ValueError, RuntimeError):
-    """MindSpore raises either base class, depending on the mode."""
 
 
 def _crop_places(first: T, last: T, extent: int, count: int, method: str) -> T:
@@ -106,12 +105,11 @@ def _crop_places(first: T, last: T, extent: int, count: int, method: str) -> T:
         return low + arithmetic.clamp((steps + 0.5) * cells / count - 0.5, 0, cells - 1)
     if count == 1:
         return (first + last) * (extent - 1) / 2
-    share = steps / (count - 1)
-    place = (first * (1 - share) + last * share) * (extent - 1)
+    place = first * (extent - 1) + steps * ((last - first) * (extent - 1) / (count - 1))
     # Rounding must not push a point off a box that ends on the image's edge.
     ends = first * (extent - 1), last * (extent - 1)
     is_stray = (place > arithmetic.maximum(*ends)) | (place < arithmetic.minimum(*ends))
-    return where(is_stray, where(share < 0.5, *ends), place)
+    return where(is_stray, ends[1], place)
 
 
 @composite(accepts=REAL)
@@ -133,7 +131,9 @@ def crop_and_resize(image: T, boxes: T, box_indices: T, crop_size: Shape, method
         values = warping.sample(source, which, [floor(y + 0.5), floor(x + 0.5)], "nearest")
     else:
         values = warping.sample(source, which, [y, x], "bilinear", "edges")
-    is_outside = (y < 0) | (y > height - (kind != "bilinear_v2")) | (x < 0) | (x > width - (kind != "bilinear_v2"))
+    if kind == "bilinear_v2":
+        return values
+    is_outside = (y < 0) | (y > height - 1) | (x < 0) | (x > width - 1)
     return where(is_outside[..., None], check.number(op, "extrapolation_value", extrapolation_value), values)
 
 

@@ -6,6 +6,7 @@ import functools
 import itertools
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -138,6 +139,15 @@ def _deformed(x: T, offsets: T, geometry: Geometry, groups: int, modulated: bool
     images = views.moveaxis(source.reshaped((batch * groups, channels // groups, *extents)), 1, -1)
     taps = sample(images, which * groups + iota(shape, 5), places)
     return views.flatten(taps * moves[2][..., None] if modulated else taps, -2)
+
+
+def cut_to(geometry: Geometry, shape: Shape, offsets: Shape) -> Geometry:
+    """Return the geometry with only as many windows on an input of `shape` as offsets of that shape describe."""
+    for name, given in (("x", shape), ("offsets", offsets)):
+        check.rank(geometry.op, name, given, 4)
+    windows = zip(geometry.windows(geometry.entered(shape)[2:]), geometry.entered(offsets)[2:])
+    margins = [(along.before, replace(along, count=min(count, along.count)).after) for along, count in windows]
+    return replace(geometry, margins=tuple(margins))
 
 
 @composite(accepts=FLOATS, widen=True)

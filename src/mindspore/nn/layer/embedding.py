@@ -119,9 +119,11 @@ class MultiFieldEmbeddingLookup(EmbeddingLookup):
         self, input_indices: Tensor, input_values: Tensor, field_ids: Tensor
     ) -> Tensor:
         op = type(self).__name__
-        for name, ids in (("input_indices", input_indices), ("field_ids", field_ids)):
-            check.rank(op, name, check.instance(op, name, ids, Tensor).shape, 2)
-            check.dtype(op, name, ids.dtype, dtypes.INDICES)
+        named = {"input_indices": input_indices, "input_values": input_values, "field_ids": field_ids}
+        for name, value in named.items():
+            check.rank(op, name, check.instance(op, name, value, Tensor).shape, 2)
+        for name in ("input_indices", "field_ids"):
+            check.dtype(op, name, named[name].dtype, dtypes.INDICES)
         return lookups.combine_fields(
             self._rows(input_indices), input_values, field_ids, self.field_size, self.operator
         )

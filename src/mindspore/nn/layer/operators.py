@@ -91,3 +91,33 @@ class MatrixSetDiag(Cell):
 
     def construct(self, input_x: Tensor, diagonal: Tensor) -> Tensor:
         return diagonals.diagonal_scatter(input_x, diagonal, 0, -2, -1)
+
+
+class LGamma(Cell):
+    """Takes the logarithm of the gamma function's magnitude."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.lgamma(x)
+
+
+class DiGamma(Cell):
+    """Takes the derivative of `LGamma`."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.digamma(x)
+
+
+class IGamma(Cell):
+    """Takes the regularised lower incomplete gamma function."""
+
+    def construct(self, a: Tensor, x: Tensor) -> Tensor:
+        return ops.igamma(a, x)
+
+
+class LBeta(Cell):
+    """Takes the logarithm of the beta function."""
+
+    def construct(self, x: Tensor, y: Tensor) -> Tensor:
+        # The three terms nearly cancel for large arguments.
+        first, second = x.astype(dtypes.float64), y.astype(dtypes.float64)
+        return (ops.lgamma(first) + ops.lgamma(second) - ops.lgamma(first + second)).astype(x.dtype)

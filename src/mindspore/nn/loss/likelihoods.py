@@ -9,7 +9,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.nn.loss.loss import LossBase
 from mindspore.ops._network import own_generator
 from sporeling.base import check
-from sporeling.lib import candidates, ctc, losses, pointwise_losses
+from sporeling.lib import candidates, ctc, losses, pointwise_losses, sampling, views
 
 
 class KLDivLoss(LossBase):
@@ -91,7 +91,9 @@ class SampledSoftmaxLoss(LossBase):
         self._generator = own_generator(op, seed)
 
     def construct(self, weights: Tensor, biases: Tensor, labels: Tensor, logits: Tensor) -> Tensor:
-        sampled = self.sampled_values or candidates.draw(self._generator.next_key(), self.num_sampled, self.num_classes)
+        true = views.reshape(labels, (-1, self.num_true))
+        draw = self.num_true, self.num_sampled, True, self.num_classes, False
+        sampled = self.sampled_values or sampling.candidates(true, self._generator.next_key(), *draw)
         settings = self.num_true, self.remove_accidental_hits
         each = candidates.sampled_softmax_loss(logits, weights, biases, labels, sampled, *settings)
         return losses.reduce_loss("SampledSoftmaxLoss", each, self.reduction)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from mindspore.common.seed import next_key
 from mindspore.common.tensor import Tensor
-from mindspore.ops._network import shared_generator
-from sporeling.base import check
+from sporeling.base import check, dtypes
 from sporeling.lib import dropouts, lookups, normalization, normalizers, products, random, views
 
 batch_norm = normalization.batch_norm
@@ -22,7 +22,9 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, seed: int | No
     share, source = check.number("dropout", "p", p, 0, 1), views.require_tensor("dropout", "input", input)
     if not (check.boolean("dropout", "training", training) and share):
         return source
-    return random.dropout(source, share, shared_generator("dropout", seed or 0))
+    if seed is None and source.dtype.is_float:
+        return random.dropout(source, share)
+    return dropouts.dropout_and_mask(source, next_key("dropout", seed), 1 - share, source.shape, dtypes.bool_)[0]
 
 
 def dropout1d(input: Tensor, p: float = 0.5, training: bool = True) -> Tensor:

@@ -87,7 +87,8 @@ class DeformableOffsetsGrad(_Deforming):
         super().__init__(strides, pads, ksize, dilations, data_format, deformable_groups, modulated)
 
     def __call__(self, out_backprop: Tensor, input: Tensor, offsets: Tensor) -> tuple[Tensor, ...]:
-        arguments = input, offsets, *self._settings
+        windows, *settings = self._settings
+        arguments = input, offsets, warping.cut_to(windows, input.shape, offsets.shape), *settings
         return tuple(pullbacks.gradients(self.name, warping.deformable_offsets, [out_backprop], arguments, 2))
 
 

@@ -34,7 +34,14 @@ from mindspore.ops.primitives.activation import (
     SoftShrink,
     Softsign,
 )
-from mindspore.ops.primitives.alignment import CTCGreedyDecoder, CTCLoss, CTCLossV2, CTCLossV2Grad, RNNTLoss
+from mindspore.ops.primitives.alignment import (
+    CTCGreedyDecoder,
+    CTCLoss,
+    CTCLossV2,
+    CTCLossV2Grad,
+    NoRepeatNGram,
+    RNNTLoss,
+)
 from mindspore.ops.primitives.arithmetic import (
     Abs,
     AccumulateNV2,
@@ -1057,6 +1064,7 @@ __all__ = [
     "Neg",
     "NeighborExchange",
     "NextAfter",
+    "NoRepeatNGram",
     "NonDeterministicInts",
     "NonMaxSuppressionV3",
     "NonMaxSuppressionWithOverlaps",

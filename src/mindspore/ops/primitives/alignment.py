@@ -7,7 +7,7 @@ from typing import Any
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
-from sporeling.lib import creation, ctc, losses
+from sporeling.lib import creation, ctc, decoding, losses
 
 
 class CTCLoss(Primitive):
@@ -91,3 +91,13 @@ class RNNTLoss(Primitive):
         self, acts: Tensor, labels: Tensor, input_lengths: Tensor, label_lengths: Tensor
     ) -> tuple[Tensor, Tensor]:
         return ctc.rnnt_loss(acts, labels, input_lengths, label_lengths, self.blank_label)
+
+
+class NoRepeatNGram(Primitive):
+    """Gives the lowest finite score to each token that would repeat a run of `ngram_size` tokens in `state_seq`."""
+
+    def __init__(self, ngram_size: int = 1) -> None:
+        self.ngram_size = check.positive_int(self.name, "ngram_size", ngram_size)
+
+    def __call__(self, state_seq: Tensor, log_probs: Tensor) -> Tensor:
+        return decoding.forbid_repeats(state_seq, log_probs, self.ngram_size)

@@ -9,8 +9,22 @@ from mindspore.common.tensor import Tensor
 from mindspore.ops._network import maybe_in_place
 from mindspore.ops.functions import images, layers
 from sporeling.base import check
-from sporeling.lib import blocks, gathering, lookups, normalization, normalizers, products, reductions, resizing
+from sporeling.lib import (
+    arithmetic,
+    blocks,
+    gathering,
+    lookups,
+    normalization,
+    normalizers,
+    products,
+    reductions,
+    resizing,
+    views,
+)
 
+broadcast_to = views.broadcast_to
+clamp = arithmetic.clamp
+flatten = views.flatten
 embedding = lookups.embedding
 fold = images.fold
 grid_sample = images.grid_sample
