@@ -99,8 +99,8 @@ def test_import_leaves_the_heavy_libraries_alone():
 @pytest.mark.parametrize(
     "machine",
     [
-        target.Target("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon"),
-        target.Target("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx,+avx2,+avx512f"),
+        target.Target.of("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon"),
+        target.Target.of("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx,+avx2,+avx512f"),
     ],
     ids=["neon", "avx512"],
 )

@@ -1,10 +1,13 @@
 """Generated kernels against the NumPy twins, over random shapes, strides and tails."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import mindspore as ms
 from mindspore import Tensor, nn, ops
+from sporeling.backends.cpu import target
 from sporeling.backends.cpu.program import Program
 from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes, trees
@@ -24,6 +27,7 @@ from sporeling.lib import (
 )
 from sporeling.runtime.core import Layout
 from sporeling.runtime.trace import to_graph
+from tests.engine.guards import run_guarded
 from tests.harness import assert_close
 
 EXTENTS = (1, 2, 3, 5, 8, 13, 16, 17, 33, 40, 70)
@@ -57,6 +61,15 @@ class Draw:
         return spaced.transpose(np.argsort(order))
 
 
+@pytest.fixture(autouse=True)
+def _vector_width(request, monkeypatch):
+    """Every third seed gets the vectors and tiles of AVX-512, and every third those of NEON, whatever runs them."""
+    vector_bytes = [None, 64, 16][request.node.callspec.params.get("seed", 0) % 3]
+    if vector_bytes:
+        machine = replace(target.current(), vector_bytes=vector_bytes, registers=32)
+        monkeypatch.setattr(target, "current", lambda: machine)
+
+
 def request_for(function, arrays):
     layouts = [Layout.of_array(array) for array in arrays]
     graph, _ = to_graph(function, [layout.spec for layout in layouts])
@@ -65,7 +78,10 @@ def request_for(function, arrays):
 
 def agree(function, arrays, specialized, tolerance=None):
     request = request_for(function, arrays)
-    assert_close(Program(request, specialized)(*arrays), Interpreter(request)(*arrays), tolerance)
+    expected = Interpreter(request)(*arrays)
+    assert_close(Program(request, specialized)(*arrays), expected, tolerance)
+    for at_end in (False, True):
+        assert_close(run_guarded(request, arrays, specialized, at_end), expected, tolerance)
 
 
 def with_gradients(function, count):
@@ -245,5 +261,7 @@ def test_winograd_convolution(seed, specialized):
     layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows, groups), 3)
     # Double precision takes the direct route.
     expected = trees.leaves(layer(*[Tensor(array.astype(np.float64)) for array in arrays]), Tensor)
-    for actual, exact in zip(Program(request_for(layer, arrays), specialized)(*arrays), expected, strict=True):
+    for actual, exact in zip(
+        run_guarded(request_for(layer, arrays), arrays, specialized, seed % 4 < 2), expected, strict=True
+    ):
         assert np.abs(actual - exact.asnumpy()).max() < 1e-5 * np.abs(exact.asnumpy()).max()

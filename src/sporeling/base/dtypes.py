@@ -144,9 +144,9 @@ def extremes(dtype: DType) -> tuple[float, float]:
     return (False, True) if dtype is bool_ else (-np.inf, np.inf)
 
 
-def largest_finite(dtype: DType) -> float:
-    """Return the greatest finite value of a float dtype."""
-    return (2 - 2.0**-7) * 2.0**127 if dtype is bfloat16 else float(np.finfo(dtype.numpy).max)
+def float_limits(dtype: DType) -> Any:
+    """Return what `np.finfo` does, for any float dtype."""
+    return (importlib.import_module("ml_dtypes") if dtype is bfloat16 else np).finfo(dtype.numpy)
 
 
 def scalar_array(value: complex, dtype: DType) -> np.ndarray[Any, Any]:

@@ -6,8 +6,6 @@ import functools
 import math
 from collections.abc import Sequence
 
-import ml_dtypes
-
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, ORDERED, DType
 from sporeling.lib import arithmetic, complexes, logic, reductions
@@ -43,7 +41,7 @@ def nextafter(input: T, other: T | Scalar) -> T:
 
 
 def _limit(dtype: DType, name: str) -> float:
-    return float(getattr(ml_dtypes.finfo(dtype.numpy), name))  # type: ignore[no-untyped-call]
+    return float(getattr(dtypes.float_limits(dtype), name))
 
 
 @composite(accepts=FLOATS)

@@ -44,7 +44,7 @@ def unsorted_segments(x: T, segment_ids: T, count: int, kind: str, op: str) -> T
     empty: Scalar = int(kind == "mul")
     if kind in ("max", "min"):
         check.dtype(op, "x", dtype, dtypes.REAL)
-        greatest = dtypes.largest_finite(dtype) if dtype.is_float else 0
+        greatest = float(dtypes.float_limits(dtype).max) if dtype.is_float else 0
         empty = ((-greatest, greatest) if dtype.is_float else dtypes.extremes(dtype))[kind == "min"]
     return reduce_segments(x, segment_ids, count, kind, empty, op)
 

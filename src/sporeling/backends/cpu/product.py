@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sporeling.backends.cpu import blocks, nest, packing, tiles, winograd, winograd_plan
+from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter, Launch
 from sporeling.backends.cpu.roles import Roles, roles_of, step
 from sporeling.backends.llvm import arithmetic
@@ -107,7 +107,7 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
     # Past a few tiles the edges matter little, and code that takes sizes at run time should not change with them.
     sizes = [extent if specialized or extent <= 48 else 960 for extent in (rows, columns)]
-    tile = tiles.choose_tile(arithmetic.memory_type(dtype), *sizes)
+    tile = tiles.choose_tile(target.current(), arithmetic.memory_type(dtype), *sizes)
     share_depth = ceil_div(depth, share.extent if share else 1)
     is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
     packs_left = is_far and columns >= 4 * tile.columns

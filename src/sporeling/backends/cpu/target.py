@@ -24,18 +24,19 @@ class Target:
     triple: str
     cpu: str
     features: str
+    vector_bytes: int
+    registers: int
+
+    @classmethod
+    def of(cls, triple: str, cpu: str, features: str) -> Target:
+        """Return the target with the widest vectors that `features` allow."""
+        enabled = features.split(",")
+        vector_bytes = 64 if "+avx512f" in enabled else 32 if "+avx" in enabled else 16
+        return cls(triple, cpu, features, vector_bytes, 16 if triple.startswith("x86_64") and vector_bytes < 64 else 32)
 
     @cached_property
     def is_x86(self) -> bool:
         return self.triple.startswith("x86_64")
-
-    @cached_property
-    def vector_bytes(self) -> int:
-        return 64 if self.has("avx512f") else 32 if self.has("avx") else 16
-
-    @cached_property
-    def registers(self) -> int:
-        return 16 if self.is_x86 and self.vector_bytes < 64 else 32
 
     def has(self, feature: str) -> bool:
         return f"+{feature}" in self.features.split(",")
@@ -61,11 +62,11 @@ class Target:
 
 @cache
 def _named(name: str) -> Target:
-    host = Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
+    host = Target.of(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
     if name == "host":
         return host
     if name == "avx2" and host.has("avx2"):
-        return Target(host.triple, "haswell", "+avx,+avx2,+fma,+f16c")
+        return Target.of(host.triple, "haswell", "+avx,+avx2,+fma,+f16c")
     raise ValueError(f"SPORELING_CPU must be 'host', or 'avx2' on a processor that has it, but got {name!r}.")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sporeling.backends.cpu import target
+from sporeling.backends.cpu.target import Target
 from sporeling.backends.llvm.builder import SIZES, Builder, Reg
 from sporeling.base.shapes import round_up
 
@@ -24,9 +24,8 @@ class Tile(NamedTuple):
         return self.lanes * self.vectors
 
 
-def choose_tile(scalar: str, rows: int, columns: int) -> Tile:
+def choose_tile(machine: Target, scalar: str, rows: int, columns: int) -> Tile:
     """Return the tile that covers a result fastest. Small tiles waste less at the edges but load more per product."""
-    machine = target.current()
     lanes = machine.vector_bytes // SIZES[scalar]
     options = [(6, 2, 1.0), (4, 3, 1.02), (5, 2, 1.05), (4, 2, 1.12), (8, 1, 1.4)]
     if machine.registers == 32:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
 
-from sporeling.backends.cpu import tiles, toom_cook
+from sporeling.backends.cpu import target, tiles, toom_cook
 from sporeling.backends.cpu.roles import Roles, step
 from sporeling.base import dtypes
 from sporeling.base.settings import settings
@@ -167,10 +167,11 @@ def _best(
     channels: int,
     columns: int,
     threads: int,
+    machine: target.Target,
 ) -> Plan | None:
     def options(size: int) -> list[Plan]:
         patches = places * prod(ceil_div(extent, size) for extent in plane)
-        tile = tiles.choose_tile("float", channels if is_gradient else patches, columns)
+        tile = tiles.choose_tile(machine, "float", channels if is_gradient else patches, columns)
         if is_gradient:
             cuts = _sizes(patches, (24, 48, 96, 192), 1), _sizes(channels, (24, 48, 72, 144), 8)
         else:
@@ -224,5 +225,10 @@ def plan_for(pattern: Pattern) -> Plan | None:
     plane = pattern.cells[0].extent, pattern.cells[1].extent
     sizes = loops.volume(pattern.places), plane, loops.volume(pattern.layers), pattern.channel.extent
     return _best(
-        pattern.is_gradient, loops.volume(pattern.roles.batch), *sizes, pattern.roles.column.extent, settings.threads
+        pattern.is_gradient,
+        loops.volume(pattern.roles.batch),
+        *sizes,
+        pattern.roles.column.extent,
+        settings.threads,
+        target.current(),
     )
