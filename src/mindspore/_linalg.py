@@ -30,7 +30,7 @@ def norm(
     if axis is None and p is None and keep_dims is None and epsilon is None:
         return norms.norm(A, ord, dim, keepdim, dtype=dtype)
     if axis is None:
-        axis, ord = (ord, None) if dim is None else (dim, ord)
+        axis, ord = (dim, None) if ord is None else (ord, dim)
     order = next(given for given in (p, ord, 2) if given is not None)
     length = norms.lp_norm(A, axis, order, bool(keep_dims or keepdim), 1e-12 if epsilon is None else epsilon)
     return length if dtype is None else creation.as_tensor(length, dtype)

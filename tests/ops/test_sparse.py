@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 import scipy.special
 
-from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, nn, ops
+from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, jit, nn, ops
 from mindspore.ops.operations import _grad_ops as G
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, noise
 
@@ -173,6 +173,31 @@ class TestCoordinates(ValueTable):
             np.array([7, 1, 9, 8]),
             SHAPE,
         ),
+        gives(
+            "coalesce",
+            ops.coalesce,
+            (np.array([[0, 2]]), np.float32([VALUES[:2].sum(), VALUES[2]]), np.array([3])),
+            SEGMENTS[None],
+            VALUES[:3],
+            (3,),
+        ),
+        gives("set-size", ops.SetSize(), np.int32([2, 0, 1]), PLACES, np.array([7, 1, 9, 7]), SHAPE),
+        gives(
+            "dense-sets",
+            densely(ops.DenseToDenseSetOperation("union")),
+            np.array([[1, 2, 3]]),
+            np.array([[3, 1]]),
+            np.array([[2, 3, 3]]),
+        ),
+        gives(
+            "ragged-dense",
+            ops.RaggedTensorToTensor(["FIRST_DIM_SIZE", "VALUE_ROWIDS"]),
+            np.float32([[VALUES[0]], [noise()], [VALUES[2]]]),
+            (-1, 1),
+            VALUES[:3],
+            noise(),
+            [np.array(3), SEGMENTS],
+        ),
         *segment_cases("Sum", 1),
         *segment_cases("Mean", 2),
         *segment_cases("SqrtN", 2**0.5),
@@ -251,3 +276,11 @@ class TestRefusals(RefusalTable):
         Refusal("float-indices", lambda: COOTensor(Tensor(RIGHT), Tensor(VALUES), SHAPE), TypeError, "'indices'"),
         Refusal("dense", lambda: ops.csr_sin(Tensor(DENSE)), TypeError, "csr_sin.*CSRTensor"),
     )
+
+
+def test_sparse_tensors_pass_through_compiled_functions():
+    double = jit(lambda x: x * 2)
+    for values in (VALUES, -VALUES):
+        assert_close(
+            double(COOTensor(Tensor(PLACES), Tensor(values), SHAPE)).to_dense(), dense(PLACES, 2 * values, SHAPE)
+        )

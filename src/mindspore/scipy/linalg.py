@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mindspore.common.tensor import Tensor
+from mindspore.numpy._conversion import arrays_of
 from mindspore.scipy import ops
 from mindspore.scipy.ops import LU as LU, SolveTriangular as SolveTriangular
 from sporeling.base import check, dtypes
@@ -16,7 +17,7 @@ def _inexact(op: str, a: Tensor) -> Tensor:
 
 def block_diag(*arrs: Tensor) -> Tensor:
     """Put matrices along the diagonal of one, among zeros. A vector counts as a row."""
-    return joining.block_diag(arrs) if arrs else creation.full((1, 0), 0.0)
+    return joining.block_diag(arrays_of(arrs)) if arrs else creation.full((1, 0), 0.0)
 
 
 def inv(a: Tensor, overwrite_a: bool = False, check_finite: bool = True) -> Tensor:

@@ -13,7 +13,7 @@ from sporeling.lib import products, views
 from sporeling.lib.linalg import contractions, einsum as _summation, norms
 from sporeling.lib.types import T
 
-matmul = renamed(x1="input", x2="other")(products.matmul)
+matmul = products.matmul
 dot = renamed(x1="input", x2="other")(contractions.dot)
 kron = renamed(x="input", y="other")(contractions.kron)
 outer = renamed(x1="input", x2="vec2")(contractions.outer)
@@ -36,11 +36,11 @@ norm = _linalg.norm
 mm = _linalg.mm
 mv = _linalg.mv
 bmm = _linalg.bmm
-addmm = _linalg.addmm
-addmv = _linalg.addmv
+addmm = addmm_ext = _linalg.addmm
+addmv = addmv_ext = _linalg.addmv
 addr = _linalg.addr
-baddbmm = _linalg.baddbmm
-addbmm = _linalg.addbmm
+baddbmm = baddbmm_ext = _linalg.baddbmm
+addbmm = addbmm_ext = _linalg.addbmm
 
 
 def _lettered(sublist: Sequence[Any]) -> str:

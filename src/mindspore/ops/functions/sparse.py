@@ -98,6 +98,7 @@ make_sparse_tensor = SparseTensor
 make_row_tensor = RowTensor
 make_row_tensor_inner = RowTensor
 
+coalesce = sparse.Coalesce()
 coo2csr = sparse_matrices.COO2CSR()
 csr2coo = sparse_matrices.CSR2COO()
 csr_gather = sparse_matrices.CSRGather()

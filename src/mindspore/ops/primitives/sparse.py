@@ -259,16 +259,61 @@ class SparseCountSparseOutput(_OnCoordinates):
         return _parts(patterns.count(self.name, entries, weights, self.binary_output, self.minlength, self.maxlength))
 
 
-class DenseToSparseSetOperation(_OnCoordinates):
-    """Takes "a-b", "b-a", the "intersection" or the "union" of the sets along the last axis of two tensors."""
+class Coalesce(_OnCoordinates):
+    """Adds up the entries that share a place, and sorts them. Here each entry's place is a column of indices."""
 
-    def __init__(self, set_operation: str = "", validate_indices: bool = True) -> None:
+    def __call__(self, x_indices: Tensor, x_values: Tensor, x_shape: _Shape) -> _Triple:
+        entries = self._read(matrices.transposed(x_indices), x_values, x_shape)
+        indices, values, shape = _parts(patterns.coalesce(self.name, entries))
+        return matrices.transposed(indices), values, shape
+
+
+class SetSize(_OnCoordinates):
+    """Counts the distinct values along the last axis, in whatever order the entries are."""
+
+    def __init__(self, validate_indices: bool = True) -> None:
+        self.validate_indices = check.boolean(self.name, "validate_indices", validate_indices)
+
+    def __call__(self, set_indices: Tensor, set_values: Tensor, set_shape: _Shape) -> Tensor:
+        return patterns.set_sizes(self.name, self._read(set_indices, set_values, set_shape))
+
+
+class _SetOperation(_OnCoordinates):
+    def __init__(self, set_operation: str = "a-b", validate_indices: bool = True) -> None:
         self.set_operation = check.choice(self.name, "set_operation", set_operation, patterns.SET_OPERATIONS)
         self.validate_indices = check.boolean(self.name, "validate_indices", validate_indices)
 
+
+class DenseToDenseSetOperation(_SetOperation):
+    """Takes "a-b", "b-a", the "intersection" or the "union" of the sets along the last axis of two tensors."""
+
+    def __call__(self, x1: Tensor, x2: Tensor) -> _Triple:
+        return _parts(patterns.set_operation(self.name, self.set_operation, x1, x2))
+
+
+class DenseToSparseSetOperation(_SetOperation):
+    """Like `DenseToDenseSetOperation`, with a sparse second operand."""
+
     def __call__(self, x1: Tensor, x2_indices: Tensor, x2_values: Tensor, x2_shape: _Shape) -> _Triple:
-        return _parts(
-            patterns.set_operation(self.name, self.set_operation, x1, self._read(x2_indices, x2_values, x2_shape))
+        second = self._read(x2_indices, x2_values, x2_shape)
+        return _parts(patterns.set_operation(self.name, self.set_operation, x1, second))
+
+
+class RaggedTensorToTensor(Primitive):
+    """Crops or fills a ragged tensor to `shape`. Its rows are "ROW_SPLITS", or "FIRST_DIM_SIZE" and "VALUE_ROWIDS"."""
+
+    def __init__(self, row_partition_types: Sequence[str]) -> None:
+        kinds = "ROW_SPLITS", "FIRST_DIM_SIZE", "VALUE_ROWIDS"
+        self.row_partition_types = [
+            check.choice(self.name, "row_partition_types", x, kinds) for x in row_partition_types
+        ]
+
+    def __call__(
+        self, shape: _Shape, values: Tensor, default_value: Tensor, row_partition_tensors: Sequence[Tensor]
+    ) -> Tensor:
+        splits = patterns.row_splits(self.name, self.row_partition_types, row_partition_tensors)
+        return patterns.ragged_to_dense(
+            self.name, patterns.from_ragged(self.name, splits, values), plain(shape), default_value
         )
 
 

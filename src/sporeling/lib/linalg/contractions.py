@@ -144,7 +144,10 @@ def cross(input: T, other: T, dim: int | None = None) -> T:
     return joining.concat([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))], axis)
 
 
-_RANKS = {"addmm": (2, 2), "addmv": (2, 1), "baddbmm": (3, 3), "addbmm": (3, 3), "addr": (1, 1)}
+_RANKS = {
+    "addmm": (2, 2),
+    "addmv": (2, 1),
+}
 
 
 @composite(widen=True)
@@ -157,6 +160,8 @@ def add_product(op: str, input: T, left: T, right: T, beta: T | Scalar = 1, alph
         check.rank(op, "batch1", left.shape, 3)
         check.rank(op, "batch2", right.shape, 3)
         product = _checked_contract(op, left, right, (0, 2), (0, 1))
+    elif op == "baddbmm":
+        product = batch_matmul(left, right)
     else:
         product = outer(left, right) if op == "addr" else ranked_matmul(op, left, right, _RANKS[op])
     shape = shapes.broadcast(input.shape, product.shape, op=op)

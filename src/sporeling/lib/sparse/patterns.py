@@ -12,7 +12,7 @@ from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Array
 from sporeling.lib import arithmetic, gathering, joining, logic, reductions, views
 from sporeling.lib.creation import as_tensor, astype, full
-from sporeling.lib.sparse import coordinates
+from sporeling.lib.sparse import compressed, coordinates
 from sporeling.lib.sparse.coordinates import Coo, collect, selected
 from sporeling.lib.types import T
 from sporeling.runtime.exchange import peek
@@ -161,6 +161,36 @@ def from_ragged(op: str, splits: Sequence[T], values: T) -> Coo[T]:
     return Coo(as_tensor(indices, dtypes.int64), views.flatten(values), (*shape, *values.shape[1:]))
 
 
+def row_splits(op: str, kinds: Sequence[str], partitions: Sequence[T]) -> list[T]:
+    """Return the splits of each level of a ragged tensor, from those or from a row count and each value's row."""
+    if len(kinds) != len(partitions) or not kinds or kinds[0] == "VALUE_ROWIDS" or "FIRST_DIM_SIZE" in kinds[1:]:
+        raise ValueError(f"For '{op}', the types {kinds} must describe the {len(partitions)} partition tensors.")
+    splits: list[T] = []
+    for kind, partition in zip(kinds, partitions):
+        if kind == "FIRST_DIM_SIZE":
+            rows = int(partition)
+        elif kind == "ROW_SPLITS":
+            splits.append(partition)
+            rows = int(partition[-1])
+        elif (np.diff(peek(partition)) < 0).any():
+            raise ValueError(f"For '{op}', the row ids must not fall, but got {partition}.")
+        else:
+            splits.append(compressed.pointers_of(op, partition, (rows,)))
+            rows = len(partition)
+    return splits
+
+
+def ragged_to_dense(op: str, ragged: Coo[T], shape: Shape, fill: T) -> T:
+    """Crop or fill the result of `from_ragged` to `shape`, in which -1 stands for as much as it needs."""
+    check.rank(op, "shape", check.integers(op, "shape", shape, -1), len(ragged.shape))
+    extents = tuple([needed if n == -1 else n for n, needed in zip(shape, ragged.shape)])
+    kept = box(op, ragged, (0,) * len(shape), extents)._replace(shape=extents)
+    is_given = coordinates.to_dense(op, kept._replace(values=full(kept.values.shape, True)))
+    return logic.where(
+        is_given, coordinates.to_dense(op, kept), views.broadcast_to(astype(fill, kept.values.dtype), extents)
+    )
+
+
 SET_OPERATIONS: dict[str, Callable[[Array, Array], Array]] = {
     "a-b": lambda a, b: a & ~b,
     "b-a": lambda a, b: b & ~a,
@@ -169,21 +199,35 @@ SET_OPERATIONS: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
-def set_operation(op: str, kind: str, dense: T, other: Coo[T]) -> Coo[T]:
+def _members(op: str, sets: T | Coo[T]) -> tuple[Array, Array]:
+    """Return the number of each element's set, and the elements. The sets lie along the last axis."""
+    if isinstance(sets, Coo):
+        return peek(sets.offsets(op)) // max(sets.shape[-1], 1), peek(sets.values)
+    return np.arange(sets.size) // max(sets.shape[-1], 1), peek(sets).ravel()
+
+
+def set_operation(op: str, kind: str, first: T | Coo[T], second: T | Coo[T]) -> Coo[T]:
     """Combine the sets of values that lie along the last axis. Each resulting set is sorted and packed to the left."""
-    check.shape(op, "x2", other.shape[:-1], dense.shape[:-1])
-    check.same_dtype(op, x1=dense.dtype, x2_values=other.values.dtype)
-    groups = np.repeat(np.arange(math.prod(dense.shape[:-1])), dense.shape[-1])
-    groups = np.concatenate([groups, peek(other.offsets(op)) // max(other.shape[-1], 1)])
-    elements, ranks = np.unique(np.concatenate([peek(dense).ravel(), peek(other.values)]), return_inverse=True)
-    keys = groups * len(elements) + ranks
+    check.integer(op, "the rank of x1", len(first.shape), 2)
+    check.shape(op, "x2", second.shape[:-1], first.shape[:-1])
+    (groups_a, a), (groups_b, b) = _members(op, first), _members(op, second)
+    check.same_dtype(op, x1=dtypes.from_numpy(a.dtype), x2=dtypes.from_numpy(b.dtype))
+    elements, ranks = np.unique(np.concatenate([a, b]), return_inverse=True)
+    keys = np.concatenate([groups_a, groups_b]) * len(elements) + ranks
     members = np.unique(keys)
-    members = members[SET_OPERATIONS[kind](np.isin(members, keys[: dense.size]), np.isin(members, keys[dense.size :]))]
+    members = members[SET_OPERATIONS[kind](np.isin(members, keys[: a.size]), np.isin(members, keys[a.size :]))]
     groups, ranks = np.divmod(members, max(len(elements), 1))
     places = np.arange(len(groups)) - np.searchsorted(groups, groups)
-    shape: Shape = (*dense.shape[:-1], int(places.max(initial=-1)) + 1)
+    shape: Shape = (*first.shape[:-1], int(places.max(initial=-1)) + 1)
     indices = np.column_stack([*np.unravel_index(groups, shape[:-1]), places])
     return Coo(as_tensor(indices, dtypes.int64), as_tensor(elements[ranks]), shape)
+
+
+def set_sizes(op: str, sets: Coo[T]) -> T:
+    """Count the distinct values along the last axis, as int32."""
+    distinct = set_operation(op, "union", sets, sets)
+    ones: T = full(distinct.values.shape, 1, dtypes.int32)
+    return coordinates.to_dense(op, Coo(distinct.indices[:, :-1], ones, sets.shape[:-1]))
 
 
 def minimum_degree_order(op: str, x: Coo[T]) -> T:
