@@ -235,6 +235,14 @@ def deformed(x, offsets):
     return np.stack([read(p, (i + h + dy, j + w + dx), 1, "grid-constant") * m for p, (dx, dy, m) in zip(x, moves)])
 
 
+def attended(value, points, weight):
+    planes = value[0].transpose(1, 2, 0)
+    levels = planes[..., :20].reshape(2, 3, 4, 5), planes[..., 20:].reshape(2, 3, 1, 2)
+    grids, weights = 2 * points[0].transpose(2, 1, 0, 3, 4) - 1, weight[0].transpose(2, 1, 0, 3)
+    values = [sampled("grid-constant")(level, grid) for level, grid in zip(levels, grids)]
+    return np.einsum("lhcqp,lhqp->qhc", values, weights).reshape(1, 2, 6)
+
+
 class TestSampling(ValueTable):
     cases = (
         Case("grid", (ops.grid_sample, ops.GridSampler2D()), sampled("grid-constant"), X, GRID),
@@ -311,6 +319,15 @@ class TestSampling(ValueTable):
             lambda x, offsets, w, b: ops.deformable_conv2d(x, w, offsets, (2, 2), *DEFORMING[:2], b),
             lambda x, offsets, w, b: np.einsum("ncijhw,ocij->nohw", deformed(x, offsets), w) + b[:, None, None],
             *(X, OFFSETS, KERNEL, noise(3)),
+            order=1,
+        ),
+        Case(
+            "deformable-attention",
+            lambda x, *rest: ops.multi_scale_deformable_attn_function(
+                x, Tensor([[4, 5], [1, 2]]), Tensor([0, 20]), *rest
+            ),
+            attended,
+            *(noise(1, 22, 2, 3), noise(1, 2, 2, 2, 3, 2, low=0, high=1), noise(1, 2, 2, 2, 3)),
             order=1,
         ),
         gradient_case("grid", G.GridSampler2DGrad(), ops.grid_sample, X[:1, :1], GRID[:1], count=2),
@@ -594,3 +611,12 @@ def test_the_gradient_of_a_resize_is_its_transpose(seed):
     forward = ops.ResizeBicubic(*flags)(Tensor(x), dy.shape[2:]).asnumpy()
     backward = G.ResizeBicubicGrad(*flags)(Tensor(dy), Tensor(x)).asnumpy()
     assert np.vdot(forward, dy) == pytest.approx(np.vdot(x, backward))
+
+
+def test_a_distorted_box_keeps_to_its_limits(mode):
+    draw = ops.SampleDistortedBoundingBoxV2(area_range=(0.2, 0.5))
+    for _ in range(5):
+        begin, size, box = mode.run(draw, Tensor([40, 60, 3]), Tensor([[[0.5, 0.5, 0.75, 0.75]]]), Tensor(1.0))
+        begin, size = begin.asnumpy()[:2], size.asnumpy()[:2]
+        assert 0.2 <= size.prod() / 2400 <= 0.5 and (begin <= [20, 30]).all() and (begin + size >= [30, 45]).all()
+        assert_close(box[0, 0], np.float32([*begin, *(begin + size)]) / np.float32([40, 60, 40, 60]))

@@ -142,6 +142,12 @@ class TestNorms(ValueTable):
             *(DY, X, ROW),
             order=0,
         ),
+        Case(
+            "instance-per-sample",
+            lambda x, g, b: ops.InstanceNormV2()(x, g, b, 0 * g, 0 * g)[0],
+            lambda x, g, b: standardized(x, (2, 3), 1e-5) * g + b,
+            *(X, noise(2, 4, 1, 1), noise(2, 4, 1, 1, seed=1)),
+        ),
         Case("unit", (ops.L2Normalize(1), F.normalize), unit, X),
         Case("unit-grad", G.L2NormalizeGrad(1), lambda x, _, dy: slopes(unit, [x], dy), X, unit(X), DY, order=0),
         Case("lrn", (bound(ops.lrn, 1, 2.0, 0.5, 0.75), ops.LRN(1, 2.0, 0.5, 0.75), nn.LRN(1, 2.0, 0.5, 0.75)), lrn, X),
@@ -250,8 +256,6 @@ class TestLayers(ValueTable):
             SPREAD,
             order=0,
         ),
-        Case("axis-map", ops.DataFormatDimMap(), lambda _: np.int32([0, 3, 1, 2]), np.int32([0, 1, 2, -1])),
-        Case("vector-layout", ops.DataFormatVecPermute(), lambda x: x[[0, 3, 1, 2]], GAIN),
     )
 
 

@@ -58,6 +58,7 @@ from mindspore.nn.layer.basic import (
     Linear,
     OneHot,
     Unflatten,
+    check_dense_input_shape,
 )
 from mindspore.nn.layer.combined import Conv2dBnAct, DenseBnAct, TimeDistributed
 from mindspore.nn.layer.container import CellDict, CellList, SequentialCell
@@ -406,6 +407,7 @@ __all__ = [
     "ZeroPad1d",
     "ZeroPad2d",
     "ZeroPad3d",
+    "check_dense_input_shape",
     "cosine_decay_lr",
     "exponential_decay_lr",
     "get_activation",

@@ -177,6 +177,7 @@ from mindspore.ops.functions.images import (
     iou,
     lp_pool1d,
     lp_pool2d,
+    multi_scale_deformable_attn_function,
     unfold,
 )
 from mindspore.ops.functions.indexing import (
@@ -1025,6 +1026,7 @@ from mindspore.ops.primitives.detection import (
     NonMaxSuppressionV3,
     NonMaxSuppressionWithOverlaps,
     RGBToHSV,
+    SampleDistortedBoundingBoxV2,
 )
 from mindspore.ops.primitives.diagonals import (
     Diag,
@@ -1225,6 +1227,7 @@ from mindspore.ops.primitives.normalization import (
     FusedBatchNorm,
     FusedBatchNormEx,
     InstanceNorm,
+    InstanceNormV2,
     L2Normalize,
     LayerNorm,
     LayerNormExt,
@@ -1809,6 +1812,7 @@ __all__ = [
     "InplaceUpdateV2",
     "InsertGradientOf",
     "InstanceNorm",
+    "InstanceNormV2",
     "Inv",
     "Invert",
     "InvertPermutation",
@@ -1993,6 +1997,7 @@ __all__ = [
     "Roll",
     "Round",
     "Rsqrt",
+    "SampleDistortedBoundingBoxV2",
     "ScalarCast",
     "ScalarSummary",
     "ScalarToArray",
@@ -2673,6 +2678,7 @@ __all__ = [
     "msort",
     "mul",
     "multi_margin_loss",
+    "multi_scale_deformable_attn_function",
     "multilabel_margin_loss",
     "multilabel_soft_margin_loss",
     "multinomial",

@@ -174,6 +174,7 @@ from mindspore.ops.functions.images import (
     iou,
     lp_pool1d,
     lp_pool2d,
+    multi_scale_deformable_attn_function,
     unfold,
 )
 from mindspore.ops.functions.indexing import (
@@ -1308,6 +1309,7 @@ __all__ = [
     "msort",
     "mul",
     "multi_margin_loss",
+    "multi_scale_deformable_attn_function",
     "multilabel_margin_loss",
     "multilabel_soft_margin_loss",
     "multinomial",

@@ -5,14 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, REAL
+from sporeling.ir.graph import Array, Spec
 from sporeling.lib import arithmetic, joining, reductions, views
 from sporeling.lib.creation import as_tensor, astype
+from sporeling.lib.distributions import numpy_generator
 from sporeling.lib.elementary import exp, log
+from sporeling.lib.host import host_call
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
 
+Range = tuple[float, float]
 OVERLAPS = ("iou", "iof")
 
 
@@ -101,3 +107,37 @@ def check_valid(bboxes: T, img_metas: T) -> T:
     metas = astype(img_metas, dtypes.widened(img_metas.dtype) if img_metas.dtype.is_float else dtypes.int64)
     limits = views.flip(metas[:2], [0]) * metas[2] - 1
     return reductions.all((bboxes[:, :2] >= 0) & (astype(bboxes[:, 2:], limits.dtype) <= limits), 1)
+
+
+def _distorted(
+    key: Array, image: Array, objects: Array, least: Array, aspects: Range, areas: Range, attempts: int
+) -> tuple[Array, Array, Array]:
+    generator, extents = numpy_generator(key), image[:2].astype(np.int64)
+    if (extents < 1).any() or not (objects.min(initial=0) >= 0 and objects.max(initial=0) <= 1 and 0 <= least <= 1):
+        raise ValueError("For 'SampleDistortedBoundingBoxV2', the image must not be empty, nor a share outside [0, 1].")
+    aspect, area = generator.uniform(*aspects, (attempts, 1)), generator.uniform(*areas, (attempts, 1)) * extents.prod()
+    sizes = np.rint(np.sqrt(area * aspect ** np.array([-1, 1])))
+    begins = np.floor(generator.random((attempts, 2)) * (extents - sizes + 1))
+    corners = (objects.reshape(-1, 1, 2, 2) if objects.size else np.array([[[[0, 0], [1, 1]]]])) * extents
+    low, high = corners[:, :, 0], corners[:, :, 1]
+    shared = np.maximum(np.minimum(high, begins + sizes) - np.maximum(low, begins), 0).prod(-1)
+    share = sizes.prod(1) / extents.prod()
+    fits = ((sizes >= 1) & (sizes <= extents)).all(1) & (share >= areas[0]) & (share <= areas[1])
+    found = np.flatnonzero(fits & (shared >= least * (high - low).prod(-1)).any(0))
+    begin, size = (begins[found[0]], sizes[found[0]]) if found.size else (0 * extents, extents)
+    box = np.stack([begin, begin + size]) / extents
+    return np.append(begin, 0), np.append(size, -1).astype(np.int64), box.reshape(1, 1, 4)
+
+
+@composite(accepts=dtypes.INTEGERS)
+def distorted_box(image_size: T, objects: T, least: T, key: T, aspects: Range, areas: Range, attempts: int) -> list[T]:
+    """Draw a crop that covers the share `least` of one of `objects`, or else take the whole image.
+
+    Return where it begins, its size, and its corners (y1, x1, y2, x2) as fractions, as the objects are given.
+    """
+    op = "SampleDistortedBoundingBoxV2"
+    check.shape(op, "image_size", image_size.shape, (3,))
+    check.shape(op, "bounding_boxes", objects.shape, (*objects.shape[:2], 4))
+    results = [Spec((3,), image_size.dtype)] * 2 + [Spec((1, 1, 4), dtypes.float32)]
+    operands = [key, image_size, views.stop_gradient(objects), views.stop_gradient(views.reshape(least, ()))]
+    return host_call(_distorted, operands, results, aspects, areas, attempts)

@@ -263,3 +263,30 @@ def batch_norm_outputs(
     out = normalization.batch_norm(x, mean, variance, scale, bias, training, momentum, eps, axis)
     centre, spread = batch_moments(x, axis) if training else (copy(mean), copy(variance))
     return out, zeros_like(centre), zeros_like(centre), centre, spread
+
+
+@composite(accepts=FLOATS)
+def _instance_norm_per_sample(
+    x: T, gamma: T, beta: T, mean: T, variance: T, training: bool, momentum: float, eps: float
+) -> tuple[T, ...]:
+    op = "InstanceNormV2"
+    check.rank(op, "x", x.shape, 4, 5)
+    for name, value in (("gamma", gamma), ("beta", beta), ("mean", mean), ("variance", variance)):
+        check.shape(op, name, value.shape, (*x.shape[:2], 1, 1, *x.shape[4:]))
+    wide, count = astype(x, gamma.dtype), prod(x.shape[2:4])
+    if not training:
+        return astype((wide - mean) * rsqrt(variance + eps) * gamma + beta, x.dtype), zeros_like(mean), zeros_like(mean)
+    out, centre, spread = standardize(wide, (2, 3), gamma, beta, eps)
+    pairs = (mean, centre), (variance, spread * (count / max(count - 1, 1)))
+    moved = [views.stop_gradient(old * (1 - momentum) + new * momentum) for old, new in pairs]
+    return astype(out, x.dtype), centre, rsqrt(spread + eps), *moved
+
+
+def instance_norm_per_sample(
+    x: T, gamma: T, beta: T, mean: T, variance: T, training: bool, momentum: float, eps: float
+) -> tuple[T, ...]:
+    """Like `instance_norm` over axes 2 and 3, with parameters for each sample. Inference uses the averages."""
+    results = _instance_norm_per_sample(x, gamma, beta, mean, variance, training, momentum, eps)
+    for average, moved in zip((mean, variance), results[3:]):
+        assign(average, moved)
+    return results[:3]

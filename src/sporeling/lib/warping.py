@@ -14,7 +14,7 @@ import numpy as np
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS
 from sporeling.base.shapes import Shape
-from sporeling.lib import arithmetic, convolution, gathering, products, resizing, views
+from sporeling.lib import arithmetic, convolution, gathering, products, reductions, resizing, views
 from sporeling.lib.creation import as_tensor, astype, iota
 from sporeling.lib.elementary import ceil, floor, rint
 from sporeling.lib.geometry import Geometry
@@ -175,3 +175,24 @@ def deformable_conv2d(
     sums = products.matmul(views.flatten(left, 2), views.flatten(right, 2), False, True)
     result = views.moveaxis(views.swapaxes(sums, 0, 1).reshaped((*taps.shape[:3], len(weight))), -1, 1)
     return result if bias is None else products.bias_add(result, astype(bias, x.dtype))
+
+
+@composite(accepts=FLOATS, widen=True)
+def deformable_attention(value: T, extents: Sequence[Shape], starts: Shape, locations: T, weight: T) -> T:
+    """Add up weighted samples of several images, which lie flattened from `starts` in (batch, cells, heads, width).
+
+    `locations` is (batch, queries, heads, images, points, 2), with x and y as fractions of each image.
+    """
+    op = "multi_scale_deformable_attn_function"
+    check.rank(op, "value", value.shape, 4)
+    check.rank(op, "weight", weight.shape, 5)
+    batch, _, heads, width = value.shape
+    check.shape(op, "weight", weight.shape, (batch, weight.shape[1], heads, len(extents), weight.shape[4]))
+    check.shape(op, "locations", locations.shape, (*weight.shape, 2))
+    which: T = iota((batch * heads,), 0).reshaped((batch, 1, heads, 1))
+    terms = []
+    for level, (size, start) in enumerate(zip(extents, starts, strict=True)):
+        images = views.swapaxes(views.narrow(value, 1, start, prod(size)), 1, 2).reshaped((batch * heads, *size, width))
+        places = [astype(locations, value.dtype)[..., level, :, 1 - axis] * size[axis] - 0.5 for axis in (0, 1)]
+        terms.append(reductions.sum(sample(images, which, places) * weight[..., level, :, None], 3))
+    return views.flatten(sum(terms[1:], terms[0]), 2)

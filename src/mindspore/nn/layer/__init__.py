@@ -43,6 +43,7 @@ from mindspore.nn.layer.basic import (
     Linear,
     OneHot,
     Unflatten,
+    check_dense_input_shape,
 )
 from mindspore.nn.layer.combined import Conv2dBnAct, DenseBnAct, TimeDistributed
 from mindspore.nn.layer.container import CellDict, CellList, SequentialCell
@@ -246,5 +247,6 @@ __all__ = [
     "ZeroPad1d",
     "ZeroPad2d",
     "ZeroPad3d",
+    "check_dense_input_shape",
     "get_activation",
 ]

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from mindspore._paths import offer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
 from sporeling.lib import activations, elementary, views
+
+__getattr__ = offer(__name__, "mindspore._extended")
 
 
 class ReLU(Cell):

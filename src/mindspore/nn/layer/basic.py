@@ -15,7 +15,13 @@ from sporeling.base.dtypes import DType
 from sporeling.lib import creation, gathering, lookups, normalizers, products, reductions, views
 from sporeling.lib.types import Axes
 
-__getattr__ = offer(__name__, "mindspore.nn.layer")
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
+
+
+def check_dense_input_shape(x: Sequence[int], prim_name: str | None = None) -> None:
+    """Require a shape of at least 2 dimensions."""
+    if len(x) < 2:
+        raise ValueError(f"For '{prim_name or 'Dense'}', the input must have at least 2 dimensions, but got {x}.")
 
 
 class Dense(Cell):

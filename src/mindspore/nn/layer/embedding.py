@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._paths import offer
 from mindspore.common.initializer import Init, initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
@@ -12,6 +13,8 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import gathering, lookups, normalizers
 from sporeling.runtime import exchange
+
+__getattr__ = offer(__name__, "mindspore._extended")
 
 
 class Embedding(Cell):

@@ -142,3 +142,10 @@ def fractional_max_pool3d(
 ) -> Any:
     """Like `fractional_max_pool2d`, for volumes."""
     return _fractional_max_pool(3, input, kernel_size, output_size, output_ratio, return_indices, _random_samples)
+
+
+def multi_scale_deformable_attn_function(
+    value: Tensor, shape: Tensor, offset: Tensor, locations: Tensor, weight: Tensor
+) -> Tensor:
+    """Add up weighted samples of the images of the sizes `shape`, which lie flattened in `value` from `offset`."""
+    return warping.deformable_attention(value, plain(shape), plain(offset), locations, weight)

@@ -199,6 +199,7 @@ from mindspore.ops.primitives.detection import (
     NonMaxSuppressionV3,
     NonMaxSuppressionWithOverlaps,
     RGBToHSV,
+    SampleDistortedBoundingBoxV2,
 )
 from mindspore.ops.primitives.diagonals import (
     Diag,
@@ -399,6 +400,7 @@ from mindspore.ops.primitives.normalization import (
     FusedBatchNorm,
     FusedBatchNormEx,
     InstanceNorm,
+    InstanceNormV2,
     L2Normalize,
     LayerNorm,
     LayerNormExt,
@@ -977,6 +979,7 @@ __all__ = [
     "InplaceUpdateV2",
     "InsertGradientOf",
     "InstanceNorm",
+    "InstanceNormV2",
     "Inv",
     "Invert",
     "InvertPermutation",
@@ -1156,6 +1159,7 @@ __all__ = [
     "Roll",
     "Round",
     "Rsqrt",
+    "SampleDistortedBoundingBoxV2",
     "ScalarCast",
     "ScalarSummary",
     "ScalarToArray",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
+from mindspore.ops._network import own_generator
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
 from sporeling.lib import boxes as geometry, colors, creation, suppression
@@ -121,6 +123,39 @@ class CombinedNonMaxSuppression(Primitive):
         )
         settings = each, total, threshold, least, self.pad_per_class, self.clip_boxes
         return tuple(suppression.combined_nms(boxes, scores, *settings))
+
+
+class SampleDistortedBoundingBoxV2(Primitive):
+    """Draws a crop that covers part of one of the boxes. Returns where it begins, its size, and its corners."""
+
+    def __init__(
+        self,
+        seed: int = 0,
+        seed2: int = 0,
+        aspect_ratio_range: Sequence[float] = (0.75, 1.33),
+        area_range: Sequence[float] = (0.05, 1.0),
+        max_attempts: int = 100,
+        use_image_if_no_bounding_boxes: bool = False,
+    ) -> None:
+        self.seed, self.seed2, self._generator = seed, seed2, own_generator(self.name, seed, seed2)
+        self.aspect_ratio_range = self._range("aspect_ratio_range", aspect_ratio_range, math.inf)
+        self.area_range = self._range("area_range", area_range, 1)
+        self.max_attempts = check.positive_int(self.name, "max_attempts", max_attempts)
+        self.use_image_if_no_bounding_boxes = check.boolean(
+            self.name, "use_image_if_no_bounding_boxes", use_image_if_no_bounding_boxes
+        )
+
+    def _range(self, name: str, ends: Sequence[float], most: float) -> tuple[float, float]:
+        check.shape(self.name, name, (len(ends),), (2,))
+        low = check.number(self.name, name, ends[0], 0, most, "(]")
+        return low, check.number(self.name, name, ends[1], low, most)
+
+    def __call__(self, image_size: Tensor, bounding_boxes: Tensor, min_object_covered: Any) -> tuple[Tensor, ...]:
+        if not (bounding_boxes.size or self.use_image_if_no_bounding_boxes):
+            raise ValueError(f"For '{self.name}', without boxes 'use_image_if_no_bounding_boxes' must be True.")
+        least: Tensor = creation.as_tensor(min_object_covered)
+        settings = self.aspect_ratio_range, self.area_range, self.max_attempts
+        return tuple(geometry.distorted_box(image_size, bounding_boxes, least, self._generator.next_key(), *settings))
 
 
 class RGBToHSV(Primitive):

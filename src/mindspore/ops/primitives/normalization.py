@@ -91,8 +91,20 @@ class InstanceNorm(Primitive):
 
     def __call__(
         self, input_x: Tensor, gamma: Tensor, beta: Tensor, mean: Tensor, variance: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Tensor, ...]:
         return normalizers.instance_norm(input_x, gamma, beta, mean, variance, self.momentum, self.epsilon)
+
+
+class InstanceNormV2(InstanceNorm):
+    """Like `InstanceNorm` over axes 2 and 3, with parameters and averages for each sample."""
+
+    def __init__(self, is_training: bool = True, momentum: float = 0.1, epsilon: float = 1e-5) -> None:
+        super().__init__(epsilon, momentum)
+        self.is_training = check.boolean(self.name, "is_training", is_training)
+
+    def __call__(self, x: Tensor, gamma: Tensor, beta: Tensor, mean: Tensor, variance: Tensor) -> tuple[Tensor, ...]:
+        settings = self.is_training, self.momentum, self.epsilon
+        return normalizers.instance_norm_per_sample(x, gamma, beta, mean, variance, *settings)
 
 
 class RmsNorm(Primitive):
