@@ -38,18 +38,18 @@ def norm(
 
 def mm(input: T, mat2: T) -> T:
     """Multiply two matrices."""
-    return contractions.ranked_matmul("mm", input, mat2, (2, 2))
+    return contractions.product_of("mm", (2, 2))(input, mat2)
 
 
 def mv(mat: T, vec: T) -> T:
     """Multiply a matrix by a vector."""
-    return contractions.ranked_matmul("mv", mat, vec, (2, 1))
+    return contractions.product_of("mv", (2, 1))(mat, vec)
 
 
 @renamed(input="input_x")
 def bmm(input_x: T, mat2: T) -> T:
     """Multiply stacks of matrices."""
-    return contractions.batch_matmul(input_x, mat2)
+    return contractions.product_of("bmm", None)(input_x, mat2)
 
 
 def addmm(input: T, mat1: T, mat2: T, *, beta: Scalar = 1, alpha: Scalar = 1) -> T:

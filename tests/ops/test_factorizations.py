@@ -63,6 +63,7 @@ def numpy_lu(x):
 class TestSolvers(ValueTable):
     cases = (
         Case("inverse", (ops.inverse, ops.MatrixInverse(), nn.MatInverse(), mint.linalg.inv), np.linalg.inv, STACK),
+        Case("nan", (ops.inverse, ops.cholesky), lambda x: x * np.nan, np.array([[np.nan, 1], [1, 1]])),
         Case("inverse-real", Tensor.inverse, np.linalg.inv, REAL),
         Case("det", (ops.det, ops.MatrixDeterminant(), nn.MatDet(), Tensor.det), np.linalg.det, STACK),
         Case("det-singular", ops.det, np.linalg.det, np.array([[1.0, 2], [2, 4]]), order=1),

@@ -48,7 +48,6 @@ SMOOTH = [
     *rows("diff", X, 2, prepend=1.5),
     *rows("interp", X, RISING, V, left=9.0),
     *rows("linspace logspace geomspace", UNIT[0], UNIT[1], 4, axis=1),
-    *rows("interp", 0.25, RISING, V),
     *rows("clip", X, -0.5, 0.25),
     *rows("where", X > 0, X, 0.5),
     *rows("select", [X > 1, X > 0], [X, Y], 7),

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from mindspore._arguments import plain, renamed
 from mindspore.common.tensor import Tensor
-from sporeling.base import check, dtypes
+from sporeling.base import check, dtypes, trees
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.lib import creation, reductions, views
@@ -14,7 +14,7 @@ from sporeling.lib.sparse import compressed, coordinates, patterns
 from sporeling.lib.sparse.coordinates import Coo
 
 
-class _Sparse:
+class _Sparse(trees.Node):
     """Indices and values, with the shape of the dense tensor that they stand for."""
 
     def __init__(self, indices: Any, values: Any, shape: Any) -> None:

@@ -25,7 +25,7 @@ inverse = factorizations.inverse
 
 def bmm(input: Tensor, mat2: Tensor) -> Tensor:
     """Multiply two stacks of matrices."""
-    return contractions.ranked_matmul("bmm", input, mat2, (3, 3))
+    return contractions.product_of("bmm", (3, 3))(input, mat2)
 
 
 def mv(input: Tensor, vec: Tensor) -> Tensor:
@@ -35,7 +35,7 @@ def mv(input: Tensor, vec: Tensor) -> Tensor:
 
 def dot(input: Tensor, other: Tensor) -> Tensor:
     """Return the dot product of two vectors."""
-    return contractions.ranked_matmul("dot", input, other, (1, 1))
+    return contractions.product_of("dot", (1, 1))(input, other)
 
 
 def addr_(input: Tensor, vec1: Tensor, vec2: Tensor, beta: Scalar = 1, alpha: Scalar = 1) -> Tensor:

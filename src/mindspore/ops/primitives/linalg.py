@@ -26,14 +26,14 @@ class MatMul(_Product):
     """Multiplies two matrices, either of which may be transposed first."""
 
     def __call__(self, input: Tensor, mat2: Tensor) -> Tensor:
-        return contractions.ranked_matmul("MatMul", input, mat2, (2, 2), (self.transpose_a, self.transpose_b))
+        return contractions.product_of("MatMul", (2, 2), self.transpose_a, self.transpose_b)(input, mat2)
 
 
 class BatchMatMul(_Product):
     """Multiplies stacks of matrices, either of which may be transposed first. Leading axes broadcast."""
 
     def __call__(self, x: Tensor, y: Tensor) -> Tensor:
-        return contractions.batch_matmul(x, y, self.transpose_a, self.transpose_b)
+        return contractions.product_of("BatchMatMul", None, self.transpose_a, self.transpose_b)(x, y)
 
 
 class Einsum(Primitive):

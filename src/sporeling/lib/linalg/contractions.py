@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from math import prod
+from typing import Protocol
 
 from sporeling.base import check, shapes
 from sporeling.base.dtypes import NUMBERS, DType
 from sporeling.lib import diagonals, joining, logic, reductions, views
-from sporeling.lib.linalg.matrices import conjugated, offsets
+from sporeling.lib.linalg.matrices import conjugated, offsets, require_matrices
 from sporeling.lib.products import matmul
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
@@ -81,22 +83,27 @@ def batch_dot(x1: T, x2: T, axes: int | Sequence[int] | None = None) -> T:
     return views.expand_dims(product, 1) if product.ndim == 1 else product
 
 
-@composite(accepts=NUMBERS)
-def ranked_matmul(op: str, input: T, other: T, ranks: tuple[int, int], flips: tuple[bool, bool] = (False, False)) -> T:
-    """Like `matmul`, for operands that must have so many axes."""
-    check.rank(op, "input", input.shape, ranks[0])
-    check.rank(op, "other", other.shape, ranks[1])
-    return matmul(input, other, *flips)
+class Product(Protocol):
+    def __call__(self, input: T, other: T) -> T: ...
 
 
-@composite(accepts=NUMBERS)
-def batch_matmul(input: T, other: T, transpose_a: bool = False, transpose_b: bool = False) -> T:
-    """Like `matmul`, without vectors."""
-    if min(input.ndim, other.ndim) < 2:
-        raise ValueError(
-            f"For 'BatchMatMul', the inputs must have at least 2 dimensions, but got {input.shape} and {other.shape}."
-        )
-    return matmul(input, other, transpose_a, transpose_b)
+@functools.cache
+def product_of(op: str, ranks: tuple[int, int] | None, transpose_a: bool = False, transpose_b: bool = False) -> Product:
+    """Return `matmul` for operands that must have so many axes, or for None at least two.
+
+    The settings are bound, since an operator that takes only tensors is the quickest to call.
+    """
+
+    def multiply(input: T, other: T) -> T:
+        for name, x, rank in zip(("input", "other"), (input, other), ranks or (0, 0)):
+            if ranks:
+                check.rank(op, name, x.shape, rank)
+            else:
+                require_matrices(op, name, x)
+        return matmul(input, other, transpose_a, transpose_b)
+
+    multiply.__name__ = op
+    return composite(accepts=NUMBERS)(multiply)
 
 
 @composite(accepts=NUMBERS, promote=("x", "y"), widen=True)
@@ -108,7 +115,7 @@ def vecdot(x: T, y: T, *, axis: int = -1) -> T:
 @composite(accepts=NUMBERS)
 def vdot(input: T, other: T) -> T:
     """Return the dot product of two vectors, of which the first is conjugated."""
-    return ranked_matmul("vdot", conjugated(input), other, (1, 1))
+    return product_of("vdot", (1, 1))(conjugated(input), other)
 
 
 @composite(promote=("input", "vec2"))
@@ -160,10 +167,8 @@ def add_product(op: str, input: T, left: T, right: T, beta: T | Scalar = 1, alph
         check.rank(op, "batch1", left.shape, 3)
         check.rank(op, "batch2", right.shape, 3)
         product = _checked_contract(op, left, right, (0, 2), (0, 1))
-    elif op == "baddbmm":
-        product = batch_matmul(left, right)
     else:
-        product = outer(left, right) if op == "addr" else ranked_matmul(op, left, right, _RANKS[op])
+        product = outer(left, right) if op == "addr" else product_of(op, _RANKS.get(op))(left, right)
     shape = shapes.broadcast(input.shape, product.shape, op=op)
     if not isinstance(beta, TensorCore) and beta == 0:
         return views.broadcast_to(product * alpha, shape)

@@ -22,7 +22,7 @@ from sporeling.runtime.composite import composite, with_gradient
 
 def _host_cholesky(a: Array) -> Array:
     try:
-        return np.linalg.cholesky(a)
+        return matrices.where_finite(lambda x: [np.linalg.cholesky(x)], np.tril(a))[0]
     except np.linalg.LinAlgError:
         raise MatrixError("For 'cholesky', the matrix must be positive definite, but it is not.") from None
 

@@ -117,7 +117,7 @@ def each_matrix(function: Callable[..., Sequence[Any]], stacks: Sequence[Array],
 
 
 def where_finite(function: Callable[[Array], Sequence[Array]], a: Array) -> Sequence[Array]:
-    """Apply an iterative routine, which would not converge on NaN or infinity: such matrices give NaN."""
+    """Apply a routine that would fail on NaN or infinity: matrices that hold either give NaN."""
     is_bad = np.asarray(~np.isfinite(a).all(axis=(-2, -1), keepdims=True))
     if not is_bad.any():
         return function(a)

@@ -23,7 +23,7 @@ def _singular(op: str) -> MatrixError:
 
 def _host_inverse(a: Array) -> Array:
     try:
-        return np.linalg.inv(a)
+        return matrices.where_finite(lambda x: [np.linalg.inv(x)], a)[0]
     except np.linalg.LinAlgError:
         raise _singular("inverse") from None
 
@@ -43,7 +43,7 @@ def _host_solve(a: Array, b: Array, lower: bool | None) -> Array:
     try:
         # NumPy loops over many small systems faster than Python can, which outweighs knowing their structure.
         if lower is None or a.size > a.shape[-1] ** 3:
-            return np.linalg.solve(a, b)
+            return matrices.where_finite(lambda x: [np.linalg.solve(x, b)], a)[0]
         from scipy.linalg import solve_triangular
 
         def solve_one(matrix: Array, rhs: Array) -> list[Array]:
