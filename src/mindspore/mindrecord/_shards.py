@@ -177,7 +177,7 @@ class ShardWriter:
             self._raw = self._new_page("RAW_DATA", self._raw.get("page_type_id", -1) + 1)
         if is_raw_full or is_blob_full:
             self._blob = self._new_page("BLOB_DATA", self._groups)
-            self._blob["start_row_id"] = self.count
+            self._blob.update(start_row_id=self.count, row_group_ids=[{"id": 0, "offset": 0}])
             self._raw["row_group_ids"].append({"id": self._groups, "offset": self._raw["page_size"]})
             self._groups += 1
 

@@ -147,8 +147,8 @@ class Run:
                 for number, chunk in enumerate(flow.open(epoch, size))
             )
             for crew in crews:
-                stream = crew.process(stream)
-            return (chunk for chunk in stream if chunk.size)
+                stream = (chunk for chunk in crew.process(stream) if chunk.size)
+            return stream
 
         return Flow(open_)
 
@@ -228,14 +228,19 @@ class _Crew:
         return result
 
     def process(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-        if self.forks and not self.stays and self.pool is None:
-            # Users' code never runs here first: a file that it opened would be shared by all the processes.
-            self._start()
         while self.pool is None:
             chunk = next(chunks, None)
             if chunk is None:
                 return
-            yield _work(self.stages, self.user_seed, self.is_seeded, chunk) if self.stays else self._try_here(chunk)
+            if self.stays:
+                yield _work(self.stages, self.user_seed, self.is_seeded, chunk)
+            elif self.forks:
+                # By now the source has its index, which the processes inherit. Users' code is not tried here first,
+                # since they would all share any file that it opened.
+                self._start()
+                chunks = itertools.chain([chunk], chunks)
+            else:
+                yield self._try_here(chunk)
         yield from _ahead(self.pool, chunks, self.count + min(config.get_prefetch_size(), self.count + 1))
 
 

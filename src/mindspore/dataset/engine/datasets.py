@@ -307,7 +307,7 @@ class Dataset:
         from mindspore.mindrecord._saving import save_rows
 
         check.choice("save", "file_type", file_type, ["mindrecord"])
-        save_rows(self.create_dict_iterator(1, output_numpy=True), file_name, num_files)
+        save_rows((row for row in self.create_dict_iterator(1, output_numpy=True)), file_name, num_files)
 
 
 def _split_sizes(sizes: Sequence[float], total: int) -> list[int]:

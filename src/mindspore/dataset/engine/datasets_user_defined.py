@@ -75,7 +75,7 @@ class GeneratorDataset(MappableDataset):
         if batch_sampler is None and collate_fn is not None:
             raise ValueError(f"For '{op}', 'collate_fn' goes with 'batch_sampler'.")
         self._replayed: Iterator[list[Any]] | None = (
-            map(self._cells, source) if not self._is_indexed and _is_resumed(source) else None
+            map(self._copied, zip(source)) if not self._is_indexed and _is_resumed(source) else None
         )
 
     @property
@@ -86,23 +86,35 @@ class GeneratorDataset(MappableDataset):
     def _total(self) -> int:
         return len(self.source)
 
-    def _cells(self, row: Any) -> list[Any]:
-        """Copy a row at once, since the source may use its memory again. Scalars wait to be converted by column."""
-        if not isinstance(row, tuple | list):
-            row = (row,)
-        if len(row) != len(self.column_names):
+    def _items(self, row: Any) -> Sequence[Any]:
+        items = row if isinstance(row, tuple | list) else (row,)
+        if len(items) != len(self.column_names):
             raise RuntimeError(
                 f"For '{type(self).__name__}', each row must have an item for each of the columns "
-                f"{self.column_names}, but one has {len(row)}."
+                f"{self.column_names}, but one has {len(items)}."
             )
-        return [value if type(value) in _IMMUTABLE else _values.cell(value) for value in row]
+        return items
 
-    def _columns(self, rows: Sequence[Sequence[Any]]) -> list[Column]:
+    def _copied(self, rows: Iterable[Any]) -> list[Any]:
+        """List the items of all rows. Each is copied before the next row is made, which may use its memory again."""
+        width, array = len(self.column_names), np.ndarray
+        return [
+            item.copy()
+            if type(item) is array and not item.dtype.hasobject
+            else item
+            if type(item) in _IMMUTABLE
+            else _values.cell(item)
+            for row in rows
+            for item in (row if type(row) is tuple and len(row) == width else self._items(row))
+        ]
+
+    def _columns(self, rows: Iterable[Any]) -> list[Column]:
+        items, width = self._copied(rows), len(self.column_names)
         columns: list[Column] = []
-        for values in zip(*rows):
+        for values in (items[position::width] for position in range(width)):
             kinds = set(map(type, values))
             if kinds.isdisjoint(_IMMUTABLE):
-                columns.append(list(values))
+                columns.append(values)
             else:
                 array = np.array(values) if len(kinds) == 1 and str not in kinds else None
                 columns.append(list(map(_values.cell, values)) if array is None or array.dtype.hasobject else array)
@@ -113,31 +125,31 @@ class GeneratorDataset(MappableDataset):
         return columns
 
     def _load(self, indices: list[int]) -> list[Column]:
-        source, cells = self.source, self._cells
-        if self.batch_sampler is None:
-            return self._columns([cells(source[index]) for index in indices])
-        return self._columns([self._collated(batch) for batch in indices])
+        source = self.source
+        return self._columns(
+            (source[index] for index in indices) if self.batch_sampler is None else map(self._collated, indices)
+        )
 
-    def _collated(self, batch: Any) -> list[Any]:
+    def _collated(self, batch: Any) -> Any:
         if self.collate_fn is not None:
-            return self._cells(self.collate_fn([self.source[index] for index in batch]))
-        columns = self._columns([self._cells(self.source[index]) for index in batch])
+            return self.collate_fn([self.source[index] for index in batch])
+        columns = self._columns(self.source[index] for index in batch)
         return [stacked(name, column) for name, column in zip(self.column_names, columns)]
 
     def _stage(self) -> Stage:
         return _flow.user_stage(self._load_chunk, self.num_parallel_workers or 1, self.python_multiprocessing)
 
-    def _rows(self) -> Iterator[list[Any]]:
+    def _rows(self) -> Iterable[Any]:
         if self._replayed is not None:
             self._replayed, rows = itertools.tee(self._replayed)
-            return map(self._cells, rows)
+            return rows
         source = self.source() if callable(self.source) and not isinstance(self.source, Iterable) else self.source
-        return map(self._cells, source.create_tuple_iterator(None, 1, True) if isinstance(source, Dataset) else source)
+        return source._arrays() if isinstance(source, Dataset) else source
 
     def _stream(self, size: int) -> Iterator[Chunk]:
         rows = itertools.islice(self._rows(), self.num_samples or None)
-        while group := list(itertools.islice(rows, size)):
-            yield Chunk(self._columns(group), len(group))
+        while count := len((columns := self._columns(itertools.islice(rows, size)))[0]):
+            yield Chunk(columns, count)
 
     def _plan(self, run: Run) -> Flow:
         batches = self.batch_sampler

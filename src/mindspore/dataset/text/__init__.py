@@ -29,4 +29,5 @@ from mindspore.dataset.text.utils import (
     to_str as to_str,
 )
 
+__all__ = [name for name, value in globals().items() if callable(value) and value is not deferred]
 __getattr__ = deferred(__name__, {})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from mindspore.dataset.engine._chunks import Column, cells
 from mindspore.dataset.transforms import _base
 from mindspore.dataset.transforms._base import Operation, Transform
 from mindspore.dataset.transforms.transforms import Compose
+from sporeling.backends.allocator import allocator
 from sporeling.ir.graph import Array
 
 _SMALL_BYTES = 2**14
@@ -53,7 +55,8 @@ class _Table(NamedTuple):
         import cv2
 
         shape, count = images[0].shape, len(self.planes)
-        out = np.empty((len(images), *((count, *shape[:2]) if self.is_channels_first else shape)), np.float32)
+        extents = (len(images), *((count, *shape[:2]) if self.is_channels_first else shape))
+        out = allocator.take(4 * math.prod(extents)).view(np.float32).reshape(extents)
         is_small = images[0].nbytes <= _SMALL_BYTES
         pairs = [(np.asarray(images), out)] if is_small else zip(images, out)
         for source, target in pairs:

@@ -114,4 +114,5 @@ from mindspore.dataset.vision.warping import (
     Rotate as Rotate,
 )
 
+__all__ = [name for name, value in globals().items() if callable(value) and value is not deferred]
 __getattr__ = deferred(__name__, {})

@@ -14,6 +14,8 @@ from sporeling.ir.graph import Array
 
 # Pipelines have their own workers. OpenCV's would fight them for the cores, and do not survive a fork.
 cv2.setNumThreads(0)
+# Once glibc has freed a block this large, it keeps the memory of images for reuse instead of faulting it in afresh.
+np.empty(30 * 2**20, np.uint8)
 
 _FRAME_MARKERS = (0xC0, 0xC1)
 _MARGIN_ROWS = 16
@@ -77,19 +79,21 @@ class Jpeg:
         return None
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
-        pixels = cv2.imdecode(_bytes(self.data), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-        return np.array(to_pillow(self.data)) if pixels is None else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels)
+        pixels = cv2.imdecode(_bytes(self.data), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+        return np.array(to_pillow(self.data)) if pixels is None else pixels
 
     def __getitem__(self, key: tuple[Any, slice, slice, slice]) -> Array:
         (height, width, _), (_, rows, columns, _) = self.shape, key
         needed = rows.stop + _MARGIN_ROWS
-        if needed > 0.95 * height:
-            return np.asarray(self)[key]
         shortened = bytearray(_bytes(self.data).data)
+        # A file without its end mark may be cut short, which should not go unnoticed for some crops.
+        if needed >= height or not shortened.endswith(b"\xff\xd9"):
+            return np.asarray(self)[key]
         struct.pack_into(">H", shortened, self.height_at, needed)
+        top = Image.new("RGB", (width, needed), None)
         try:
             # OpenCV would print a warning about the rows that are left over.
-            top = Image.frombytes("RGB", (width, needed), shortened, "jpeg", "RGB", "")
+            top.frombytes(shortened, "jpeg", "RGB", "")
         except ValueError:
             return np.asarray(self)[key]
         return np.asarray(top.crop((columns.start, rows.start, columns.stop, rows.stop)))

@@ -25,7 +25,7 @@ def _around(height: int, width: int, rows: int, columns: int) -> tuple[slice, sl
 
 
 class CutOut(Transform):
-    """Sets `num_patches` squares at random places to zero."""
+    """Sets `num_patches` squares at random places, which may lie across the edges, to zero."""
 
     def __init__(self, length: int, num_patches: int = 1, is_hwc: bool = True) -> None:
         self.length = check.positive_int("CutOut", "length", length)
@@ -36,7 +36,8 @@ class CutOut(Transform):
         result = value.copy()
         image = result if self.is_hwc or result.ndim == 2 else np.moveaxis(result, 0, -1)
         for _ in range(self.num_patches):
-            image[_around(*_geometry.size(image), self.length, self.length)] = 0
+            bottom, right = [_seeds.draws().randrange(extent + self.length) for extent in _geometry.size(image)]
+            image[max(bottom - self.length, 0) : bottom, max(right - self.length, 0) : right] = 0
         return result
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from PIL.Image import Image
+
 from mindspore.dataset import _seeds
 from mindspore.dataset.transforms._base import Transform
 from mindspore.dataset.vision import _geometry, _options
@@ -60,16 +62,17 @@ class Rotate(RandomRotation):
         return self.degrees[0]
 
 
-def _two_ranges(op: str, name: str, values: Sequence[float], limit: float) -> list[tuple[float, float]]:
+def _two_ranges(op: str, name: str, values: Sequence[float], limit: float) -> list[list[float]]:
     if len(values) not in (2, 4):
         raise TypeError(f"For '{op}', '{name}' must be 2 or 4 numbers, but got {values}.")
-    return [_options.interval(op, name, pair, -limit, limit) for pair in (values[:2], values[2:] or (0, 0))]
+    return [[check.number(op, name, end, -limit, limit) for end in pair] for pair in (values[:2], values[2:] or (0, 0))]
 
 
 class RandomAffine(Placed):
     """Shears, scales, turns and moves an image about its centre, each by a random amount.
 
     `translate` (as shares of the size) and `shear` are (least, most) along x, perhaps followed by the same along y.
+    For a PIL image, as in MindSpore, `translate` is instead the reach either way along x and along y.
     """
 
     def __init__(
@@ -92,11 +95,15 @@ class RandomAffine(Placed):
 
     def _choose(self, height: int, width: int) -> tuple[Any, ...]:
         uniform = _seeds.draws().uniform
-        shift = [uniform(*shares) * extent for shares, extent in zip(self.translate, (width, height))]
-        return uniform(*self.degrees), shift, uniform(*self.scale), [uniform(*angles) for angles in self.shear]
+        places = uniform(0, 1), uniform(0, 1)
+        return uniform(*self.degrees), places, uniform(*self.scale), [uniform(*angles) for angles in self.shear]
 
     def _use(self, image: Picture, choice: tuple[Any, ...]) -> Picture:
-        degrees, shift, scale, shear = choice
+        (degrees, places, scale, shear), is_pillow = choice, isinstance(image, Image)
+        ranges = [[-most, most] for most in self.translate[0]] if is_pillow else self.translate
+        shares = [least + (most - least) * place for (least, most), place in zip(ranges, places)]
+        moves = [share * extent for share, extent in zip(shares, _geometry.size(image)[::-1])]
+        shift = list(map(round, moves)) if is_pillow else moves
         return _geometry.affine(image, degrees, shift, scale, shear, self.resample, self.fill_value)
 
 
