@@ -14,16 +14,21 @@ if TYPE_CHECKING:
     from mindspore.common.tensor import Tensor
 
 
+def _entropy(seed: int) -> tuple[int, ...]:
+    # The tag keeps this stream apart from that of an operator that has the same seed.
+    return 0x67656E, seed % 2**64
+
+
 class Generator:
     """A stream of random numbers, for the operators that take a `generator`. A new one has seed 0."""
 
     def __init__(self) -> None:
-        self._seed, self._stream = 0, random.Generator(0)
+        self._seed, self._stream = 0, random.Generator(_entropy(0))
 
     def manual_seed(self, seed: int) -> Self:
         """Restart from `seed`."""
         self._seed = check.integer("manual_seed", "seed", seed)
-        self._stream.seed(self._seed % 2**64)
+        self._stream.seed(_entropy(self._seed))
         return self
 
     def seed(self) -> int:

@@ -189,7 +189,7 @@ def _packing(op: str, shape: Shape, k: int | tuple[int, ...], align: str) -> np.
     cells = np.where(
         (steps >= 0) & (steps < lengths), steps * (columns + 1) + np.maximum(offsets, -offsets * columns), -1
     )
-    return cells[0] if low == high else cells  # type: ignore[no-any-return]
+    return cells[0] if low == high else cells
 
 
 @composite()

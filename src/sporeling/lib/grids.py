@@ -83,8 +83,10 @@ def unravel_index(indices: T, shape: Shape) -> T:
 
 def ragged_range(starts: T, limits: T, deltas: T, index_dtype: DType) -> tuple[T, T]:
     """Return where each of several ranges begins in their concatenation, and that concatenation."""
+    for name, bound in {"starts": starts, "limits": limits, "deltas": deltas}.items():
+        check.shape("RaggedRange", name, views.require_tensor("RaggedRange", name, bound).shape, starts.shape)
     check.same_dtype("RaggedRange", starts=starts.dtype, limits=limits.dtype, deltas=deltas.dtype)
-    first, limit, step = np.broadcast_arrays(*[np.atleast_1d(exchange.peek(x)) for x in (starts, limits, deltas)])
+    first, limit, step = [np.atleast_1d(exchange.peek(x)) for x in (starts, limits, deltas)]
     check.rank("RaggedRange", "starts", first.shape, 1)
     if not step.all():
         raise ValueError(f"For 'RaggedRange', no element of 'deltas' may be 0, but got {step}.")

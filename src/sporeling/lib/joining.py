@@ -44,16 +44,22 @@ def stack(tensors: Sequence[T], axis: int = 0) -> T:
     return Concat(position)(*[views.expand_dims(tensor, position) for tensor in tensors])
 
 
+def promoted(op: str, tensors: Sequence[T]) -> list[T]:
+    """Return a tuple or list of tensors in the dtype in which they all meet."""
+    if not isinstance(tensors, tuple | list):
+        raise TypeError(f"For '{op}', 'tensors' must be a tuple or list of Tensors, but got {type(tensors).__name__}.")
+    found = list(dict.fromkeys([views.require_tensor(op, "tensors", tensor).dtype for tensor in tensors]))
+    return list(tensors) if len(found) < 2 else [astype(tensor, promotion.result_type(found)) for tensor in tensors]
+
+
 def broadcast_together(tensors: Sequence[T]) -> list[T]:
     """Return the tensors in the shape and the dtype in which they all meet."""
-    shape, dtype = shapes.broadcast(*[x.shape for x in tensors]), promotion.result_type([x.dtype for x in tensors])
-    return [views.broadcast_to(astype(tensor, dtype), shape) for tensor in tensors]
+    shape = shapes.broadcast(*[x.shape for x in tensors])
+    return [views.broadcast_to(tensor, shape) for tensor in promoted("broadcast", tensors)]
 
 
 def _raised(op: str, tensors: Sequence[T], rank: int) -> list[T]:
-    if not isinstance(tensors, tuple | list):
-        raise TypeError(f"For '{op}', 'tensors' must be a tuple or list of Tensors, but got {type(tensors).__name__}.")
-    return [views.at_least(tensor, rank) for tensor in tensors]
+    return [views.at_least(tensor, rank) for tensor in promoted(op, tensors)]
 
 
 def hstack(tensors: Sequence[T]) -> T:

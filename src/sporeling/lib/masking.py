@@ -56,12 +56,12 @@ def masked_fill(input: T, mask: T, value: T | Scalar) -> T:
 
 
 def _ranks(mask: Array, available: int) -> Array:
-    counts = np.cumsum(mask)
+    counts = np.cumsum(mask, dtype=np.int64)
     if counts.size and counts[-1] > available:
         raise ValueError(
             f"For 'masked_scatter', 'source' must have at least {counts[-1]} elements, but got {available}."
         )
-    return np.maximum(counts - 1, 0).reshape(mask.shape)
+    return (counts - 1).clip(0).reshape(mask.shape)
 
 
 @composite()

@@ -42,7 +42,7 @@ def _shares(weights: Array, is_cumulative: bool) -> Array:
         raise ValueError(
             "For 'multinomial', the weights must be finite and not negative, and some in each row positive."
         )
-    return (totals if is_cumulative else weights) / totals[..., -1:]  # type: ignore[no-any-return]
+    return (totals if is_cumulative else weights) / totals[..., -1:]
 
 
 @composite(accepts=dtypes.ORDERED)

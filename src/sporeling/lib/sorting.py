@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from sporeling.base import check, dtypes
@@ -15,9 +17,9 @@ from sporeling.prims.indexing import Gather
 from sporeling.runtime.composite import composite
 
 
-def _keys(values: Array) -> Array:
+def _keys(values: Array) -> Any:
     """Return signed integers of 32 or 64 bits that are ordered as `values` are."""
-    signed = np.int64 if values.itemsize == 8 else np.int32
+    signed: Any = np.int64 if values.itemsize == 8 else np.int32
     if values.dtype.kind == "u" and values.itemsize >= 4:
         return values.view(signed) ^ np.iinfo(signed).min
     if values.dtype.kind in "iub":
@@ -26,7 +28,7 @@ def _keys(values: Array) -> Array:
     floats = values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0
     bits, greatest = floats.view(signed), np.iinfo(signed).max
     bits[np.isnan(floats)] = greatest
-    return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)  # type: ignore[no-any-return]
+    return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)
 
 
 def _leading(values: Array, count: int, descending: bool) -> Array:

@@ -59,9 +59,20 @@ def _is_mask(entry: Any) -> bool:
     return isinstance(entry, TensorCore) and entry.dtype is dtypes.bool_
 
 
+def _is_tuple(key: Any) -> bool:
+    """Whether `key` lists an entry for each axis."""
+    # Compat: so does a short list that holds anything but numbers, as in NumPy before 1.23.
+    is_short_list = type(key) is list and len(key) < 32
+    return isinstance(key, tuple) or (is_short_list and not all(isinstance(x, int | float | np.generic) for x in key))
+
+
+class _MaskError(IndexError, ValueError):
+    """NumPy raises the first base class for a mask of the wrong shape, and MindSpore the second."""
+
+
 def _entries(key: Any, shape: Shape) -> list[Any]:
     """Return the key's entries, with slices for the axes that it leaves out."""
-    entries = [_entry(item) for item in (key if isinstance(key, tuple) else (key,))]
+    entries = [_entry(item) for item in (key if _is_tuple(key) else (key,))]
     used = sum([entry.ndim if _is_mask(entry) else entry is not None and entry is not Ellipsis for entry in entries])
     gaps = [position for position, entry in enumerate(entries) if entry is Ellipsis]
     if used > len(shape) or len(gaps) > 1:
@@ -98,7 +109,7 @@ def parse(key: Any, shape: Shape) -> Subscript:
                 continue
             extents = shape[len(region) : len(region) + (entry.ndim if _is_mask(entry) else 1)]
             if _is_mask(entry) and entry.shape != extents:
-                raise IndexError(
+                raise _MaskError(
                     f"A mask at axis {len(region)} of shape {shape} must have shape {extents}, but got {entry.shape}."
                 )
             arrays += map(_entry, np.atleast_1d(exchange.peek(entry)).nonzero()) if _is_mask(entry) else [entry]

@@ -35,7 +35,7 @@ class IndexingMethods(SortingMethods, RandomMethods):
         """Take each element from the one of `choices` that this tensor's element names."""
         if not isinstance(choices, TensorBase):
             choices = joining.stack(joining.broadcast_together([creation.as_tensor(choice) for choice in choices]))
-        return gathering.choose(self, choices, mode)  # type: ignore[no-any-return]
+        return gathering.choose(self, choices, mode)
 
     @renamed(condition="dim", y="index")
     def select(self, dim: int | Self, index: Any) -> Self:
@@ -66,7 +66,7 @@ class IndexingMethods(SortingMethods, RandomMethods):
     def scatter_add(self, dim: Any, index: Self, src: Self | None = None) -> Self:
         """Add `src` where `gather_elements` would read, in a copy; or `(indices, updates)` where `gather_nd` would."""
         if src is None:
-            return scattering.scatter_at(self, dim, index, "add", "scatter_add")  # type: ignore[no-any-return]
+            return scattering.scatter_at(self, dim, index, "add", "scatter_add")
         return scattering.scatter(self, dim, index, src, "add")
 
     def scatter_add_(self, dim: int, index: Self, src: Self) -> Self:
@@ -107,7 +107,7 @@ class IndexingMethods(SortingMethods, RandomMethods):
         """Add `alpha * source` to the slices at `index`, in a copy. Given `(indices, y, axis)`, add in place."""
         if isinstance(dim, TensorBase):
             return self.index_add_(source, dim, index)  # type: ignore[arg-type]
-        return scattering.index_add(self, dim, index, source, alpha)  # type: ignore[no-any-return]
+        return scattering.index_add(self, dim, index, source, alpha)
 
     def index_add_(self, dim: int, index: Self, source: Self, *, alpha: Scalar = 1) -> Self:
         """Add `alpha * source` to the slices at `index`."""

@@ -7,7 +7,7 @@ from typing import Self
 from mindspore._arguments import plain
 from mindspore.common import seed as seeds
 from mindspore.common.generator import Generator, key_from
-from sporeling.base import check, dtypes, promotion
+from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import distributions, random, sampling, subscripts
 from sporeling.lib.tensor import TensorBase
@@ -16,7 +16,7 @@ from sporeling.lib.tensor import TensorBase
 class RandomMethods(TensorBase):
     def _located(self, family: str, location: float, scale: float, generator: Generator | None) -> Self:
         key: Self = key_from(family, generator)
-        return distributions.located(key, family, self.shape, location, scale, promotion.inexact(self.dtype))
+        return distributions.located(key, family, self.shape, location, scale, self.dtype)
 
     def uniform(self, from_: float = 0.0, to: float = 1.0, generator: Generator | None = None) -> Self:
         """Draw evenly from `[from_, to)`."""
@@ -29,12 +29,10 @@ class RandomMethods(TensorBase):
 
     def normal_(self, mean: float = 0, std: float = 1, *, generator: Generator | None = None) -> Self:
         """Fill with draws from a normal distribution."""
-        check.dtype("normal_", "input", self.dtype, dtypes.FLOATS)
         return subscripts.assign(self, self._located("normal", mean, std, generator))
 
     def exponential_(self, lambd: float = 1, *, generator: Generator | None = None) -> Self:
         """Fill with draws from the exponential distribution of rate `lambd`."""
-        check.dtype("exponential_", "input", self.dtype, dtypes.FLOATS)
         scale = 1 / check.number("exponential_", "lambd", lambd, 0, ends="(]")
         return subscripts.assign(self, self._located("exponential", 0, scale, generator))
 

@@ -28,16 +28,16 @@ unsqueeze = functions.unsqueeze
 
 
 def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Join tensors along an axis that they have."""
-    return joining.concat(tensors, dim)
+    """Join tensors along an axis that they have, in the dtype in which they meet."""
+    return joining.concat(joining.promoted("cat", tensors), dim)
 
 
 concat = cat
 
 
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Join tensors of one shape along a new axis."""
-    return joining.stack(tensors, dim)
+    """Join tensors of one shape along a new axis, in the dtype in which they meet."""
+    return joining.stack(joining.promoted("stack", tensors), dim)
 
 
 def squeeze(input: Tensor, dim: Axes = None) -> Tensor:

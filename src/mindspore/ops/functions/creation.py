@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Sequence
+from typing import Any
 
 from mindspore._arguments import dtype_or, optional_dtype, plain, renamed
 from mindspore.common.tensor import Tensor
@@ -127,8 +128,8 @@ def logspace(
 
 def meshgrid(*inputs: Tensor | Sequence[Tensor], indexing: str = "xy") -> tuple[Tensor, ...]:
     """Spread each vector along its own axis of one grid. With "xy", the first two axes are exchanged."""
-    vectors = inputs[0] if len(inputs) == 1 and isinstance(inputs[0], tuple | list) else inputs
-    return grids.meshgrid(vectors, indexing)  # type: ignore[type-var, return-value]
+    vectors: Any = inputs[0] if len(inputs) == 1 and isinstance(inputs[0], tuple | list) else inputs
+    return grids.meshgrid(vectors, indexing)
 
 
 def cartesian_prod(*inputs: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
-from sporeling.lib import gathering, masking, segments
+from sporeling.lib import gathering, masking, segments, views
 from sporeling.lib.types import Scalar
 
 argwhere = masking.nonzero
@@ -16,7 +16,9 @@ reverse_sequence = gathering.reverse_sequence
 
 def gather(input_params: Tensor, input_indices: Tensor, axis: int | Tensor, batch_dims: int = 0) -> Tensor:
     """Replace one axis by the slices at `input_indices`. The first `batch_dims` axes of both go together."""
-    return gathering.take(input_params, input_indices, int(axis) if isinstance(axis, Tensor) else axis, batch_dims)
+    table = views.require_tensor("gather", "input_params", input_params)
+    indices = views.require_tensor("gather", "input_indices", input_indices)
+    return gathering.take(table, indices, int(axis) if isinstance(axis, Tensor) else axis, batch_dims)
 
 
 def gather_elements(input: Tensor, dim: int | Tensor, index: Tensor) -> Tensor:

@@ -139,7 +139,7 @@ def multinomial_with_replacement(
 ) -> Tensor:
     """Like `multinomial`, with int64 results that `seed` and `offset` fix, unless both are 0 or the seed is -1."""
     key = _seeds.fixed_key("multinomial_with_replacement", int(seed), int(offset))
-    return sampling.multinomial(x, key, numsamples, replacement, dtypes.int64)  # type: ignore[no-any-return]
+    return sampling.multinomial(x, key, numsamples, replacement, dtypes.int64)
 
 
 def random_categorical(logits: Tensor, num_sample: int, seed: int = 0, dtype: DType = dtypes.int64) -> Tensor:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import array as functions, differentiation
 from mindspore.ops.primitive import Primitive
 
@@ -79,9 +82,12 @@ class Identity(Primitive):
 
 
 class IdentityN(Primitive):
-    """The class form of `ops.identity`."""
+    """Returns copies of a tuple or list of tensors."""
 
-    __call__ = staticmethod(functions.identity)
+    def __call__(self, x: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        if not isinstance(x, tuple | list):
+            raise TypeError(f"For 'IdentityN', 'x' must be a tuple or list of Tensors, but got {type(x).__name__}.")
+        return tuple(map(functions.deepcopy, x))
 
 
 class StopGradient(Primitive):

@@ -15,14 +15,15 @@ class _Formats(Primitive):
     def __init__(self, src_format: str = "NHWC", dst_format: str = "NCHW") -> None:
         self.src_format = check.choice(self.name, "src_format", src_format, ("NHWC", "NCHW"))
         self.dst_format = check.choice(self.name, "dst_format", dst_format, ("NHWC", "NCHW"))
+        self._order = [self.src_format.index(letter) for letter in self.dst_format]
 
 
 class DataFormatDimMap(_Formats):
-    """Turns axes of the source format into the same axes of the destination format."""
+    """Turns each axis number into the axis of the source format that the destination format has there."""
 
     def __call__(self, input_x: Tensor) -> Tensor:
         dtype = views.require_tensor(self.name, "input_x", input_x).dtype
-        table: Tensor = creation.as_tensor([self.dst_format.index(letter) for letter in self.src_format], dtype)
+        table: Tensor = creation.as_tensor(self._order, dtype)
         return gathering.take_with_mode(table, input_x, None, "wrap")
 
 
@@ -32,8 +33,7 @@ class DataFormatVecPermute(_Formats):
     def __call__(self, input_x: Tensor) -> Tensor:
         if views.require_tensor(self.name, "input_x", input_x).shape not in ((4,), (4, 2)):
             raise ValueError(f"For '{self.name}', 'input_x' must have shape (4,) or (4, 2), but got {input_x.shape}.")
-        order: Tensor = creation.as_tensor([self.src_format.index(letter) for letter in self.dst_format])
-        return gathering.take(input_x, order)
+        return gathering.take(input_x, creation.as_tensor(self._order))
 
 
 class ConcatOffsetV1(Primitive):

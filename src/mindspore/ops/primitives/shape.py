@@ -66,7 +66,7 @@ class Squeeze(Primitive):
         self.axis = check.integers(self.name, "axis", () if axis is None else axis)
 
     def __call__(self, input: Tensor) -> Tensor:
-        return views.squeeze(input, self.axis)
+        return functions.squeeze(input, self.axis)
 
 
 class _AlongAxis(Primitive):
