@@ -89,14 +89,15 @@ def iota(shape: Shape, axis: int, dtype: DType = dtypes.int64) -> T:  # type: ig
 
 
 @composite()
-def arange(start: float, stop: float, step: float, dtype: DType) -> T:  # type: ignore[type-var]
-    """Return `start`, `start + step` and so on, up to but without `stop`."""
+def arange(start: float, stop: float, step: float, dtype: DType, counting: DType = dtypes.float64) -> T:  # type: ignore[type-var]
+    """Return `start`, `start + step` and so on, short of `stop`. Fractional steps are counted in `counting`."""
     for name, value in {"start": start, "end": stop, "step": step}.items():
         check.number("arange", name, value, ends="()")
     if step == 0:
         raise ValueError("For 'arange', 'step' must not be 0.")
     is_whole = all(isinstance(value, int) for value in (start, stop, step))
-    count = int(-((start - stop) // step)) if is_whole else math.ceil((stop - start) / step)
+    first, limit, delta = np.array([start, stop, step], counting.numpy)
+    count = int(-((start - stop) // step)) if is_whole else math.ceil((limit - first) / delta)
     positions: T = iota((max(count, 0),), 0, dtypes.int64 if is_whole else dtypes.float64)
     return astype(positions * step + start, dtype)
 

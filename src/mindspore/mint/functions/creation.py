@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from mindspore._arguments import dtype_or, plain, unpacked
 from mindspore.common.tensor import Tensor
+from mindspore.ops._ranges import range_of
 from mindspore.ops.functions import creation as functions
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, diagonals, grids, views
 from sporeling.lib.types import Scalar
 
-arange = functions.arange
 eye = functions.eye
 full = functions.full
 full_like = functions.full_like
@@ -22,6 +22,17 @@ tril = diagonals.tril
 triu = diagonals.triu
 zeros = functions.zeros
 zeros_like = functions.zeros_like
+
+
+def arange(
+    start: float | Tensor = 0,
+    end: float | Tensor | None = None,
+    step: float | Tensor = 1,
+    *,
+    dtype: DType | None = None,
+) -> Tensor:
+    """Like `ops.arange`, with fractional steps counted in double precision."""
+    return creation.arange(*range_of(start, end, step, dtype))
 
 
 def empty(

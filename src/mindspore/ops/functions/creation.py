@@ -8,6 +8,7 @@ from typing import Any
 
 from mindspore._arguments import dtype_or, optional_dtype, plain, renamed
 from mindspore.common.tensor import Tensor
+from mindspore.ops._ranges import range_of
 from sporeling.base import check, dtypes, promotion
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, diagonals, gathering, grids, reductions, subscripts
@@ -70,15 +71,9 @@ def eye(n: int, m: int | None = None, dtype: DType | None = None) -> Tensor:
     return diagonals.eye(plain(n), plain(n if m is None else m), dtype_or("eye", dtype, dtypes.float32))
 
 
-def _common_dtype(*bounds: Scalar | Tensor) -> DType:
-    return promotion.result_type([x.dtype if isinstance(x, Tensor) else type(_number(x)) for x in bounds])
-
-
-def _number(bound: Scalar | Tensor) -> float:
-    number = bound.item() if hasattr(bound, "item") else bound
-    if not isinstance(number, int | float):
-        raise TypeError(f"For 'arange', bounds and steps must be real numbers or Tensors of one, but got {bound!r}.")
-    return number
+def _counting(dtype: DType) -> DType:
+    # Compat: fractional steps are counted in float32, so (1, 1.3, 0.1) has three elements where NumPy's has four.
+    return dtypes.widened(dtype) if dtype.is_float else dtypes.float64
 
 
 def arange(
@@ -92,20 +87,24 @@ def arange(
 
     By default the result is int64 if all three are integers, and otherwise float32.
     """
-    bounds = [_number(x) for x in ((0, start, step) if end is None else (start, end, step))]
-    return creation.arange(bounds[0], bounds[1], bounds[2], dtype_or("arange", dtype, _common_dtype(*bounds)))
+    first, limit, delta, wanted = range_of(start, end, step, dtype)
+    return creation.arange(first, limit, delta, wanted, _counting(wanted))
 
 
 def range(start: float | Tensor, end: float | Tensor, step: float | Tensor, maxlen: int = 1000000) -> Tensor:
     """Like `arange`, in the dtype of the bounds. `step` must lead towards `end`, in at most `maxlen` steps."""
-    first, limit, delta = _number(start), _number(end), _number(step)
-    if (limit - first) * delta < 0 or (
-        delta and (limit - first) / delta > check.positive_int("range", "maxlen", maxlen)
-    ):
-        raise ValueError(
-            f"For 'range', 'step' must lead from {first} to {limit} in at most {maxlen} steps, but got {delta}."
-        )
-    return creation.arange(first, limit, delta, _common_dtype(start, end, step))
+    first, limit, delta, default = range_of(start, end, step, None)
+    given = [bound.dtype for bound in (start, end, step) if isinstance(bound, Tensor)]
+    dtype, most = (
+        promotion.result_type([*given, float if default.is_float else int]),
+        check.positive_int("range", "maxlen", maxlen),
+    )
+    # The rough count comes first, so that nothing too large is made.
+    if not delta or 0 <= (limit - first) / delta < 2 * most:
+        values = arange(first, limit, delta, dtype=dtype)
+        if len(values) <= most:
+            return values
+    raise ValueError(f"For 'range', 'step' must lead from {first} to {limit} in at most {most} steps, but got {delta}.")
 
 
 tensor_range = range
