@@ -17,7 +17,6 @@ from sporeling.lib import (
     arithmetic,
     convolution,
     creation,
-    elementary,
     gathering,
     geometry,
     joining,
@@ -64,7 +63,7 @@ class Draw:
 @pytest.fixture(autouse=True)
 def _vector_width(request, monkeypatch):
     """Every third seed gets the vectors and tiles of AVX-512, and every third those of NEON, whatever runs them."""
-    vector_bytes = [None, 64, 16][request.node.callspec.params.get("seed", 0) % 3]
+    vector_bytes = [None, 64, 16][request.getfixturevalue("seed") % 3 if "seed" in request.fixturenames else 0]
     if vector_bytes:
         machine = replace(target.current(), vector_bytes=vector_bytes, registers=32)
         monkeypatch.setattr(target, "current", lambda: machine)
@@ -126,13 +125,15 @@ def test_casts(source):
     agree(lambda x: [creation.astype(x, target) for target in sorted(dtypes.ORDERED, key=str)], [values], True, 0)
 
 
-@pytest.mark.parametrize("name", ["exp", "expm1", "log", "log1p", "tanh", "erf"])
+@pytest.mark.parametrize(
+    "name", ["exp", "expm1", "log", "log1p", "tanh", "erf", "sin", "cos", "tan", "log2", "log10", "exp2"]
+)
 def test_elementary_functions_are_accurate_to_a_few_units(name):
     sizes = np.concatenate([np.geomspace(1e-44, 3e38, 20000), np.linspace(0, 110, 40000), [np.inf, np.nan]])
     x = np.concatenate([sizes, -sizes]).astype(np.float32)
     with np.errstate(all="ignore"):
-        expected = getattr(elementary, name)(Tensor(x.astype(np.float64))).asnumpy().astype(np.float32)
-    np.testing.assert_allclose(getattr(elementary, name)(Tensor(x)).asnumpy(), expected, rtol=4e-7, atol=3e-45)
+        expected = getattr(ops, name)(Tensor(x.astype(np.float64))).asnumpy().astype(np.float32)
+    np.testing.assert_allclose(getattr(ops, name)(Tensor(x)).asnumpy(), expected, rtol=4e-7, atol=3e-45)
 
 
 @seeds(40)
@@ -265,3 +266,36 @@ def test_winograd_convolution(seed, specialized):
         run_guarded(request_for(layer, arrays), arrays, specialized, seed % 4 < 2), expected, strict=True
     ):
         assert np.abs(actual - exact.asnumpy()).max() < 1e-5 * np.abs(exact.asnumpy()).max()
+
+
+@pytest.mark.parametrize(("function", "reference"), [(ops.pow, np.power), (ops.fmod, np.fmod), (ops.remainder, np.mod)])
+def test_powers_and_remainders_at_the_extremes(function, reference):
+    sizes = np.float32(
+        [0, 0.5, 1, 2, 3, 10, 1.0000001, np.inf, np.nan, *np.geomspace(1e-44, 3e38, 40), *np.linspace(0.1, 40, 40)]
+    )
+    a, b = np.meshgrid(*[np.concatenate([sizes, -sizes])] * 2)
+    with np.errstate(all="ignore"):
+        expected = reference(a.astype(np.float64), b).astype(np.float32)
+    actual = function(Tensor(a), Tensor(b)).asnumpy()
+    np.testing.assert_allclose(actual, expected, rtol=3e-7 if function is ops.pow else 0, atol=3e-45)
+    assert (np.signbit(actual) == np.signbit(expected))[~np.isnan(expected)].all()
+
+
+def test_exact_powers_are_exact():
+    exponents = np.resize(np.arange(11, dtype=np.float32), 3000)
+    for base, logarithm in ((2, ops.log2), (10, ops.log10)):
+        assert_close(logarithm(Tensor(base**exponents)), exponents, 0)
+    for base in (2, 3, 10):
+        assert_close(ops.pow(float(base), Tensor(exponents)), base**exponents, 0)
+
+
+@seeds(12)
+def test_running_totals(seed, specialized):
+    draw = Draw(seed)
+    shape, dtype = draw.shape(draw.between(1, 3)), draw.pick([dtypes.float32, dtypes.float64, dtypes.int32])
+    axis = draw.between(0, len(shape) - 1)
+    agree(
+        with_gradients(lambda x: ops.cumsum(x * 2, axis) + ops.cumprod(x, axis), 1),
+        [draw.array(shape, dtype)],
+        specialized,
+    )

@@ -28,6 +28,10 @@ class _Sparse(trees.Node):
     def _entries(self) -> Coo[Tensor]:
         return coordinates.checked(type(self).__name__, self.indices, self.values, self.shape)
 
+    def as_gradient(self, attributes: Self) -> Self:
+        """Return the gradient of the values, at this tensor's positions."""
+        return self._holding(attributes.values)
+
     def _holding(self, values: Tensor) -> Self:
         """Return a tensor with other values in the same places."""
         result = object.__new__(type(self))

@@ -34,7 +34,7 @@ def _suits_numpy(graph: Graph, specialized: bool) -> bool:
     if is_tiny and not (specialized and len(computed) > _LONGEST_INTERPRETED):
         return True
     arithmetic = [node for node in computed if not isinstance(node.prim, View)]
-    return bool(arithmetic) and not any(map(is_native, arithmetic))
+    return bool(arithmetic) and not any(is_native(node) or node.prim.prepare(*node.operands) for node in arithmetic)
 
 
 def build(request: Request, specialized: bool) -> Executable:

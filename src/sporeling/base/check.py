@@ -116,5 +116,5 @@ def same_dtype(op: str, **named: DType) -> None:
         raise TypeError(f"For '{op}', the dtypes must be the same, but got {listed}.")
 
 
-class OutOfRangeError(IndexError, RuntimeError):
-    """An index held in a tensor is out of range. MindSpore raises one or the other base class, by operator."""
+class OutOfRangeError(IndexError, RuntimeError, ValueError):
+    """An index held in a tensor is out of range. MindSpore raises one of the base classes, by operator."""

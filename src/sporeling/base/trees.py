@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 L = TypeVar("L")
 
@@ -11,8 +11,12 @@ L = TypeVar("L")
 class Node:
     """A base for objects, such as sparse tensors, whose attributes count as the branches of a tree."""
 
+    def as_gradient(self, attributes: Self) -> Self:
+        """Return this object's gradient, given those of its attributes. Structure, such as indices, should stay."""
+        return attributes
 
-def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L]) -> Any:
+
+def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L] | tuple[type[L], ...]) -> Any:
     """Return a copy of `tree` with `function` applied to each instance of `leaf`, in order."""
     if isinstance(tree, leaf):
         return function(tree)

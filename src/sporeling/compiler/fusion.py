@@ -52,7 +52,8 @@ class Group:
     def absorb(self, stage: Stage) -> bool:
         """Take `stage` in, if it can share this group's loops."""
         first = self.first
-        is_closed = isinstance(first.value.prim, Piecewise) and (first.value.prim.overwrites or bool(stage.reduced))
+        prim = first.value.prim
+        is_closed = isinstance(prim, Piecewise) and (prim.overwrites or not prim.takes_epilogue or bool(stage.reduced))
         if is_closed or (first.element is None and not first.pieces) or len(self.stages) >= _MOST_STAGES:
             return False
         is_whole = _extents(stage.domain) == _extents(first.domain)

@@ -148,6 +148,8 @@ class Piecewise(Prim):
 
     overwrites: ClassVar[bool] = False
     """Whether the first piece copies operand 0 and later ones write over it. Otherwise pieces are disjoint."""
+    takes_epilogue: ClassVar[bool] = True
+    """Whether each piece's value is final and can feed further expressions."""
 
     def rereads(self, out: Spec, operand: Spec) -> bool:
         return False

@@ -17,12 +17,13 @@ from sporeling.lib.host import host_call
 from sporeling.lib.types import T
 from sporeling.prims import pointwise
 from sporeling.prims.indexing import Gather
+from sporeling.prims.running import Running
 from sporeling.runtime.composite import composite, with_gradient
 
 
-def _accumulate(x: Array, combine: np.ufunc, axis: int) -> Any:
+def _accumulate_logs(x: Array, axis: int) -> Any:
     # A long running total drifts in single precision.
-    return combine.accumulate(x, axis, np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype)
+    return np.logaddexp.accumulate(x, axis, np.float64)
 
 
 def _shifted(input: T, axis: int, steps: int, fill: float) -> T:
@@ -64,7 +65,10 @@ def _running(
     source = views.flip(input.reshaped(input.shape or (1,)), flipped)
     if check.boolean(op, "exclusive", exclusive):
         source = _shifted(source, position, 1, combine.identity)
-    (totals,) = host_call(_accumulate, [source], [Spec(source.shape, source.dtype)], combine, position)
+    if combine is np.logaddexp:
+        (totals,) = host_call(_accumulate_logs, [source], [Spec(source.shape, source.dtype)], position)
+    else:
+        totals = Running("add" if combine is np.add else "mul", position)(source)
     return views.flip(with_gradient(totals, rule, [source], position), flipped).reshaped(input.shape)
 
 

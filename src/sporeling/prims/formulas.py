@@ -50,13 +50,14 @@ class Formula(Pointwise):
 
 
 @cache
-def _coefficients(function: Callable[[float], float], low: float, high: float, degree: int) -> list[float]:
+def chebyshev_fit(function: Callable[[float], float], low: float, high: float, degree: int) -> list[float]:
+    """Return the coefficients, lowest first, of the polynomial that meets `function` at the Chebyshev nodes."""
     fitted = np.polynomial.Chebyshev.interpolate(np.vectorize(function), degree, domain=[low, high])
     return [float(value) for value in fitted.convert(kind=np.polynomial.Polynomial, domain=[-1, 1]).coef]
 
 
 def _fitted(x: Value, function: Callable[[float], float], low: float, high: float, degree: int) -> Value:
-    constant, *middle, leading = _coefficients(function, low, high, degree)
+    constant, *middle, leading = chebyshev_fit(function, low, high, degree)
     result = x * leading
     for coefficient in reversed(middle):
         result = (result + coefficient) * x

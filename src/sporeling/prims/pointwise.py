@@ -242,8 +242,10 @@ div = Pointwise(
 )
 """True division of floats; integers truncate toward zero."""
 floor_div: Pointwise = Pointwise("floor_div", np.floor_divide, native=_INTEGERS, cost=16)
-mod: Pointwise = Pointwise("mod", np.mod, lambda g, y, a, b: (g, -g * floor_div(a, b)), native=_INTEGERS, cost=16)
-pow_: Pointwise = Pointwise("pow", _power, _power_derivative, shortcut=_small_power)
+mod: Pointwise = Pointwise(
+    "mod", np.mod, lambda g, y, a, b: (g, -g * floor_div(a, b)), native=_INTEGERS | SINGLE, cost=16
+)
+pow_: Pointwise = Pointwise("pow", _power, _power_derivative, native=SINGLE, cost=64, shortcut=_small_power)
 neg = Pointwise("neg", np.negative, lambda g, y, x: (-g,), native=_REAL)
 abs_: Pointwise = Pointwise("abs", np.abs, _abs_derivative, native=_REAL, result=dtypes.real_part, holomorphic=False)
 sign: Pointwise = Pointwise("sign", np.sign, _sign_derivative, native=_REAL, cost=3, holomorphic=False)
@@ -264,8 +266,8 @@ tanh = Pointwise("tanh", np.tanh, lambda g, y, x: (g * (1 - y * y),), native=SIN
 erf: Pointwise = Pointwise(
     "erf", special("erf"), lambda g, y, x: (g * (2 / math.sqrt(math.pi)) * exp(-(x * x)),), native=SINGLE, cost=32
 )
-sin: Pointwise = Pointwise("sin", np.sin, lambda g, y, x: (g * cos(x),))
-cos: Pointwise = Pointwise("cos", np.cos, lambda g, y, x: (-g * sin(x),))
+sin: Pointwise = Pointwise("sin", np.sin, lambda g, y, x: (g * cos(x),), native=SINGLE, cost=48)
+cos: Pointwise = Pointwise("cos", np.cos, lambda g, y, x: (-g * sin(x),), native=SINGLE, cost=48)
 
 equal: Pointwise = Pointwise("equal", np.equal, native=_ORDERED, result=_boolean)
 not_equal = Pointwise("not_equal", np.not_equal, native=_ORDERED, result=_boolean)

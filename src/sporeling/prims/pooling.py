@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -56,6 +57,10 @@ class Pooling(Elemental):
 
     def table(self) -> tuple[Array, Array]:
         """Return each tap's position in the flattened plane, and whether it counts, as (windows, taps) arrays."""
+        is_small = prod(axis.count * axis.taps for axis in self.windows) <= 4096
+        return (_cached_table if is_small else Pooling._table)(Pooling(self.windows))
+
+    def _table(self) -> tuple[Array, Array]:
         rank = len(self.windows)
         grid = np.indices((*self.counts, *[axis.taps for axis in self.windows]), sparse=True)
         flat, valid = np.zeros((), np.int64), np.ones((), bool)
@@ -85,6 +90,9 @@ class Pooling(Elemental):
         found = [axis.window(cell, which) for axis, cell, which in zip(self.windows, index[len(lead) :], candidates)]
         _, safe, valid = _resolve(found, self.counts)
         return candidates, lead + safe, valid
+
+
+_cached_table = lru_cache(maxsize=128)(Pooling._table)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Value
 from sporeling.prims.pointwise import (
+    SINGLE,
     Cast,
     Pointwise,
     equal,
@@ -88,12 +89,11 @@ def _count_bits(x: Array) -> Any:
     return np.bitwise_count(x.astype(f"u{x.dtype.itemsize}"))
 
 
-tan = Pointwise("tan", np.tan, lambda g, y, x: (g * (1 + y * y),))
-# A scaled natural logarithm or exponential would miss exact powers, which `floor(log2(x))` and its like rely on.
-exp2 = Pointwise("exp2", np.exp2, lambda g, y, x: (g * y * math.log(2),))
-log2 = Pointwise("log2", np.log2, lambda g, y, x: (g / (x * math.log(2)),))
-log10 = Pointwise("log10", np.log10, lambda g, y, x: (g / (x * math.log(10)),))
-fmod = Pointwise("fmod", np.fmod, lambda g, y, a, b: (g, -g * rint((a - y) / b)))
+tan = Pointwise("tan", np.tan, lambda g, y, x: (g * (1 + y * y),), native=SINGLE, cost=56)
+exp2 = Pointwise("exp2", np.exp2, lambda g, y, x: (g * y * math.log(2),), native=SINGLE, cost=32)
+log2 = Pointwise("log2", np.log2, lambda g, y, x: (g / (x * math.log(2)),), native=SINGLE, cost=32)
+log10 = Pointwise("log10", np.log10, lambda g, y, x: (g / (x * math.log(10)),), native=SINGLE, cost=32)
+fmod = Pointwise("fmod", np.fmod, lambda g, y, a, b: (g, -g * rint((a - y) / b)), native=SINGLE, cost=16)
 nextafter = Pointwise("nextafter", np.nextafter, lambda g, y, a, b: (g, None))
 gcd = Pointwise("gcd", np.gcd)
 lcm = Pointwise("lcm", np.lcm)

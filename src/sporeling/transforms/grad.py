@@ -80,7 +80,13 @@ class Differentiation:
         for observe in observers:
             observe(owned)
         by_weight, remaining = dict(zip(map(id, self._weights), owned)), iter(owned[len(self._weights) :])
-        nested = {at: trees.map_leaves(lambda _: next(remaining), x, TensorCore) for at, x in self._arguments.items()}
+
+        def of_argument(part: Any) -> Any:
+            if isinstance(part, TensorCore):
+                return next(remaining)
+            return part.as_gradient(trees.map_leaves(lambda _: next(remaining), part, TensorCore))
+
+        nested = trees.map_leaves(of_argument, self._arguments, (TensorCore, trees.Node))
         return [nested[position] for position in self._positions], [by_weight[key] for key in self._weight_order]
 
     def finish(self) -> None:

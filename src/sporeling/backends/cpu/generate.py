@@ -49,7 +49,9 @@ def _describe(kernel: Kernel) -> tuple[str, list[Any]]:
         attr = (
             expr.extent if isinstance(expr, Var) else refer(expr.attr) if expr.op in ("load", "require") else expr.attr
         )
-        if expr.op == "reduce":
+        if expr.op == "running":
+            attr = attr[0], number(attr[1]), attr[1].extent
+        elif expr.op == "reduce":
             attr = attr._replace(over=[(number(variable), variable.extent) for variable in attr.over])
         lines.append((number(expr), expr.op, expr.dtype.name, [numbers[arg] for arg in expr.args], attr))
     lines += [(refer(s.buffer), numbers[s.address], numbers[s.value], s.combine) for s in kernel.stores]

@@ -48,6 +48,8 @@ def _vector_loop(kernel: Kernel) -> Var | None:
     if not kernel.loops or kernel.loops[-1] in kernel.serial:
         return None
     last = kernel.loops[-1]
+    if kernel.stores[0].value.op == "running":
+        return last if step_of(kernel.stores[0].address, last) == 1 else None
     for expr in kernel.expressions():
         if expr.op == "reduce" and last in expr.variables and not is_unrolled(expr):
             own = expr.attr.over[-1]
@@ -57,13 +59,15 @@ def _vector_loop(kernel: Kernel) -> Var | None:
 
 
 def _weight(expressions: list[Expr]) -> int:
-    return sum(16 if expr.op in elementary.FUNCTIONS else expr.dtype is not loops.INDEX for expr in expressions)
+    return sum(16 if expr.op in arithmetic.FUNCTIONS else expr.dtype is not loops.INDEX for expr in expressions)
 
 
 def _unroll(totals: list[Expr], expressions: list[Expr]) -> int:
     """Choose how many vectors a loop takes at once, to hide the latency of running totals and of polynomials."""
     registers = sum(max(1, arg.dtype.itemsize // 4) for e in totals for arg in e.args if arg.dtype is not loops.INDEX)
     if not registers:
+        if all(expr.dtype.itemsize == 1 for expr in expressions if expr.dtype is not loops.INDEX):
+            return 4
         return 4 if any(expr.op in elementary.FUNCTIONS for expr in expressions) and _weight(expressions) < 48 else 1
     return 1 if registers > 5 else 4 if registers <= 2 and _weight(expressions) < 48 else 2
 
@@ -99,7 +103,13 @@ class _Nest:
     def _crossing(self, kernel: Kernel) -> tuple[Kernel, list[Expr]]:
         """Find loads that run across the vector loop, and make the loop that they do follow the next one out."""
         across = self.across
-        if across is None or across.extent < 8 or self.reductions or kernel.serial:
+        if (
+            across is None
+            or across.extent < 8
+            or self.reductions
+            or kernel.serial
+            or kernel.stores[0].value.op == "running"
+        ):
             return kernel, []
         far = [x for x in self.loads if _is_plain(x.args[0], kernel.loops) and abs(step_of(x.args[0], across)) > NEAR]
         for variable in kernel.loops[:-1]:
@@ -131,6 +141,7 @@ class _Nest:
         """Choose each loop's block size, cutting outer loops first."""
         kernel = self.kernel
         depth = max([loops.volume(set(expr.attr.over) - set(kernel.loops)) for expr in self.reductions], default=1)
+        depth *= loops.volume(kernel.stores[0].address.variables - set(kernel.loops))
         work = loops.volume(kernel.loops) * depth * _weight(self.expressions) * (2 if self.crossed else 1)
         wanted, sizes = min(work // _GRAIN, _CHUNKS_PER_THREAD * settings.threads), []
         for variable in kernel.loops:
@@ -178,7 +189,8 @@ class _Nest:
         if self.target is not None:
             self._prefetch_row(across, stop, frame)
             stop = self._is_owned(frame).select(stop, start)
-        clear = emitter.clearance(self.loads, across, frame) if all(map(is_unrolled, self.reductions)) else None
+        is_flat = all(map(is_unrolled, self.reductions)) and self.kernel.stores[0].value.op != "running"
+        clear = emitter.clearance(self.loads, across, frame) if is_flat else None
         if clear is not None:
             emitter.sweep(across, start, clear[0].select(start, stop), frame, body, plan=[(emitter.width, True)])
             stop = clear[0].select(stop, start)

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sporeling.backends.llvm import elementary
+from sporeling.backends.llvm import elementary, wide
 from sporeling.backends.llvm.builder import Reg
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
+
+FUNCTIONS: dict[str, Callable[..., Reg]] = {**elementary.FUNCTIONS, **wide.FUNCTIONS}
+"""The operations that take dozens of instructions."""
 
 
 def memory_type(dtype: DType) -> str:
@@ -146,8 +149,10 @@ _OPERATIONS: dict[str, Callable[..., Reg]] = {
 
 def apply(op: str, dtype: DType, *operands: Reg) -> Reg:
     """Apply the pointwise operation `op` to operands of `dtype`."""
-    if op in elementary.FUNCTIONS:
-        return elementary.FUNCTIONS[op](*operands)
+    if op in FUNCTIONS:
+        return FUNCTIONS[op](*operands)
+    if op == "mod" and dtype.is_float:
+        return wide.modulo(*operands)
     if op in ("sqrt", "floor", "ceil", "trunc", "rint"):
         return operands[0].builder.intrinsic(op, *operands)
     return _OPERATIONS[op](dtype, *operands)

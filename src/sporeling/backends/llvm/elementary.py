@@ -8,26 +8,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
-
-import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
 
 from sporeling.backends.llvm.builder import Reg
+from sporeling.prims.formulas import chebyshev_fit
 
 _LN2_HIGH = 0.693359375  # Has so few bits that multiples of it are exact.
 _LN2_LOW = math.log(2) - _LN2_HIGH
 _ROUNDER = 1.5 * 2**23 + 254  # Adding this rounds to an integer, which lands in the low bits with two exponent biases.
 
 
-@cache
-def _fit(function: Callable[[float], float], low: float, high: float, degree: int) -> list[float]:
-    fitted = Chebyshev.interpolate(np.vectorize(function), degree, domain=[low, high])
-    return [float(coefficient) for coefficient in fitted.convert(kind=Polynomial, domain=[-1, 1]).coef]
-
-
-def _polynomial(x: Reg, function: Callable[[float], float], low: float, high: float, degree: int) -> Reg:
-    *rest, leading = _fit(function, low, high, degree)
+def polynomial(x: Reg, function: Callable[[float], float], low: float, high: float, degree: int) -> Reg:
+    *rest, leading = chebyshev_fit(function, low, high, degree)
     result = x.like(leading)
     for coefficient in reversed(rest):
         result = x.builder.fma(result, x, coefficient)
@@ -50,13 +41,17 @@ def _log_erfc(x: float) -> float:
     return math.log(math.erfc(x + 2.5))
 
 
+def _near_expm1(r: Reg) -> Reg:
+    return r.builder.fma(r * r, polynomial(r, _exp_remainder, -0.35, 0.35, 4), r)
+
+
 def _split_exp(x: Reg) -> tuple[Reg, Reg]:
     """Return `n` and `f` with `exp(x) = 2**n * (1 + f)`, the former as `n + 254` in the low bits of an integer."""
     fma = x.builder.fma
     shifted = fma(x, 1 / math.log(2), _ROUNDER)
     whole = shifted - _ROUNDER
     r = fma(whole, -_LN2_LOW, fma(whole, -_LN2_HIGH, x))
-    return shifted.bits("i32"), fma(r * r, _polynomial(r, _exp_remainder, -0.35, 0.35, 4), r)
+    return shifted.bits("i32"), _near_expm1(r)
 
 
 def _power_of_two(n: Reg) -> Reg:
@@ -67,6 +62,11 @@ def _scaled(fraction: Reg, n: Reg, vanishes: Reg | None = None) -> Reg:
     """Return `2**n * (1 + fraction)`, in two steps so that results near overflow and underflow come out right."""
     first, second = ((n >> 1) << 23).bits("float"), ((n - (n >> 1)) << 23).bits("float")
     return fraction.builder.fma(fraction, first, first) * (second if vanishes is None else vanishes.select(0.0, second))
+
+
+def scaled_exp(whole: Reg, r: Reg) -> Reg:
+    """Return `2**whole * exp(r)` for `r` within 0.35 of zero."""
+    return _scaled(_near_expm1(r), (whole + _ROUNDER).bits("i32"), whole < -150.0)
 
 
 def exp(x: Reg) -> Reg:
@@ -86,13 +86,18 @@ def expm1(x: Reg) -> Reg:
     return (x > 20.0).select(_scaled(fraction, n), _moderate_expm1(x.at_least(-20.0).at_most(89.0)))
 
 
-def log(x: Reg) -> Reg:
-    fma, subnormal = x.builder.fma, x < 2.0**-126
+def split_log(x: Reg) -> tuple[Reg, Reg]:
+    """Return a whole `n` and `f` near zero with `x = 2**n * (1 + f)`."""
+    subnormal = x < 2.0**-126
     bits = subnormal.select(x * 2.0**23, x).bits("i32")
     exponent = (bits - 0x3F3504F3) >> 23  # Leaves a mantissa between the square roots of 1/2 and 2.
     f = (bits - (exponent << 23)).bits("float") - 1.0
-    whole = subnormal.select(exponent - 23, exponent).convert("sitofp", "float")
-    mantissa = fma(f * f, _polynomial(f, _log_remainder, -0.293, 0.415, 8), fma(whole, _LN2_LOW, f))
+    return subnormal.select(exponent - 23, exponent).convert("sitofp", "float"), f
+
+
+def log(x: Reg) -> Reg:
+    fma, (whole, f) = x.builder.fma, split_log(x)
+    mantissa = fma(f * f, polynomial(f, _log_remainder, -0.293, 0.415, 8), fma(whole, _LN2_LOW, f))
     special = x.equals(0.0).select(-math.inf, (x < 0.0).select(math.nan, x))
     return ((x > 0.0) & (x < math.inf)).select(fma(whole, _LN2_HIGH, mantissa), special)
 
@@ -110,8 +115,8 @@ def tanh(x: Reg) -> Reg:
 
 def erf(x: Reg) -> Reg:
     size = x.builder.intrinsic("fabs", x)
-    near = x.builder.fma(x, _polynomial(x * x, _erf_ratio, 0.0, 1.0, 6), x)
-    n, fraction = _split_exp(_polynomial(size.at_most(4.0) - 2.5, _log_erfc, -1.5, 1.5, 8))
+    near = x.builder.fma(x, polynomial(x * x, _erf_ratio, 0.0, 1.0, 6), x)
+    n, fraction = _split_exp(polynomial(size.at_most(4.0) - 2.5, _log_erfc, -1.5, 1.5, 8))
     far = x.builder.intrinsic("copysign", 1.0 - (fraction + 1.0) * _power_of_two(n), x)
     return (size >= 1.0).select(far, near)
 

@@ -123,11 +123,24 @@ class Emitter(Addressing):
 
     def write(self, stores: Sequence[Store], frame: Frame) -> None:
         """Carry out `stores`. All values are read first, since one may overwrite what another reads."""
+        if stores and stores[0].value.op == "running":
+            self._run_along(stores[0], frame)
+            return
         for store, value in [(store, self.value(store.value, frame)) for store in stores]:
             if store.combine:
                 present = self.load(store.buffer, store.address, frame, invariant=False)
                 value = arithmetic.apply(store.combine, store.buffer.dtype, present, value)
             self.store(store.buffer, store.address, value, frame)
+
+    def _run_along(self, store: Store, frame: Frame) -> None:
+        (kind, variable), (term,) = store.value.attr, store.value.args
+        start = self.constant(loops.identity(kind, term.dtype), term.dtype).splat(frame.lanes)
+        with self.builder.loop(0, self.size(variable.extent, variable), 1, [start]) as loop:
+            inner = frame.bind(variable, loop.index)
+            loop.values = [arithmetic.apply(kind, term.dtype, loop.values[0], self.value(term, inner))]
+            self.store(
+                store.buffer, store.address, arithmetic.cast(loop.values[0], term.dtype, store.value.dtype), inner
+            )
 
     def widths(self, variable: Var, exact: bool) -> list[tuple[int, bool]]:
         """List the lane counts of the loops that together cover `variable`, and whether each needs a mask."""
