@@ -360,6 +360,12 @@ class TestAlignments(ValueTable):
 
 class TestRefusals(RefusalTable):
     refusals = (
+        Refusal(
+            "ctc-second-derivative",
+            lambda: ops.grad(ops.grad(bound(nn.CTCLoss(), Tensor([[1]]), (2,), (1,))))(ones(2, 1, 3)),
+            NotImplementedError,
+            "second derivative",
+        ),
         Refusal("reduction", lambda: nn.L1Loss("most"), ValueError, "'reduction'"),
         Refusal("label", lambda: nn.NLLLoss()(ones(1, 2), Tensor([2])), IndexError, "got 2"),
         Refusal("margin-label", lambda: nn.MultiMarginLoss()(ones(1, 2), Tensor([-1])), IndexError, "got -1"),

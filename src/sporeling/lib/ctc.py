@@ -92,7 +92,12 @@ def _dense_lattice(log_probs: Array, targets: Array, steps: Array, counts: Array
     return costs, np.pad(forward, [(0, 0), (0, 0), (0, spare)], constant_values=-np.inf), shares
 
 
+def _no_rule(grad: T, out: T, scores: T) -> tuple[T]:
+    raise NotImplementedError("The CTC and transducer losses have no second derivative.")
+
+
 def _rule(grad: T, out: T, scores: T, shares: T, batch_axis: int) -> tuple[T]:
+    shares = with_gradient(shares, _no_rule, [scores])
     return (-grad.reshaped((len(grad), *[1] * (shares.ndim - batch_axis - 1))) * shares,)
 
 
