@@ -198,7 +198,7 @@ _HOMES = {
     "mindspore.profiler": ("Profiler",),
     "mindspore.log": ("get_level", "get_log_config"),
     "mindspore.parallel": ("get_algo_parameters", "reset_algo_parameters", "set_algo_parameters"),
-    "mindspore.mindrecord": ("FileReader", "FileWriter"),
+    "mindspore.mindrecord": ("FileReader", "FileWriter", "FAILED", "SUCCESS", "ImageNetToMR", "MnistToMR"),
 }
 """The names of the parts that load on first use."""
 

@@ -51,3 +51,14 @@ def test_refusals():
         init.initializer("unheard_of", 2)
     with pytest.raises(ValueError, match="at least 2 dimensions"):
         init.initializer("he_normal", 2)
+
+
+def test_a_registered_class_is_found_by_name(monkeypatch):
+    monkeypatch.setattr(init, "_NAMED", dict(init._NAMED))
+
+    @init._register("all_sevens")
+    class Seven(init.Initializer):
+        def _initialize(self, arr):
+            init._assignment(arr, 7)
+
+    assert init.initializer("all_sevens", 1).tolist() == init.initializer("seven", 1).tolist() == [7]

@@ -129,6 +129,7 @@ def test_tensor_memory():
     assert ms.from_dlpack(x.to_dlpack())[0, 0] == 7
     assert_close(x.to("CPU", ms.int32)[0, 0], np.int32(7))
     assert x.set_dtype(ms.float64) is x.dtype is ms.float64
+    assert_close((x.assign_value(Y[0]), view), (Y[0].astype(np.float64), X[1:, 1:].T))
 
 
 def test_older_paths_offer_the_same_objects():

@@ -6,7 +6,7 @@ import pytest
 import mindspore as ms
 from mindspore import Parameter, Tensor, nn, ops
 from sporeling.ir.graph import Graph, Prim, Spec, placeholder
-from sporeling.lib import gathering, reductions
+from sporeling.lib import gathering, reductions, scanning
 from sporeling.lib.host import host_call
 from sporeling.transforms import batching, vmap
 from tests.harness import Refusal, RefusalTable, assert_close, check_gradients, noise, tensors
@@ -18,6 +18,11 @@ def _written(x, y):
     x = x * 1
     x[1:] = y
     return x
+
+
+def _step(state, rows, shared):
+    following = state[0] * shared[0] + rows[0]
+    return [following], [following]
 
 
 def _sorted_and_summed(x):
@@ -44,6 +49,7 @@ ROWS = {
         noise(BATCH, 4),
     ),
     "own-derivative": (lambda x, y: ops.softmax(x * y), noise(BATCH, 2, 3), noise(BATCH, 3)),
+    "loop": (lambda x, w: scanning.scan(_step, [x[0]], [x], [w])[1][0], noise(BATCH, 4, 2), noise(BATCH, 2)),
     "pool": (lambda x: ops.max_pool2d(x, 2), noise(BATCH, 2, 1, 4, 4)),
     "conv": (lambda x, w: ops.conv2d(x, w, groups=2), noise(BATCH, 2, 2, 3, 3), noise(BATCH, 4, 1, 2, 2)),
     "conv-gradient": (

@@ -3,6 +3,7 @@
 from mindspore._paths import deferred
 from mindspore.common import dtype as dtype, initializer as initializer
 from mindspore.common.api import (
+    enable_dynamic as enable_dynamic,
     jit as jit,
     jit_class as jit_class,
     lazy_inline as lazy_inline,

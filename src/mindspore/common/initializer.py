@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Union
 
 import numpy as np
@@ -258,6 +258,16 @@ _NAMED: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {
         HeUniform,
     )
 }
+
+
+def _register(*aliases: str) -> Callable[[type[Initializer]], type[Initializer]]:
+    """Return a decorator by which `initializer` knows a class by its own name and by `aliases`."""
+
+    def add(kind: type[Initializer]) -> type[Initializer]:
+        _NAMED.update({name.lower().replace("_", ""): kind for name in (kind.__name__, *aliases)})
+        return kind
+
+    return add
 
 
 def initializer(init: Init, shape: int | Sequence[int] | None = None, dtype: DType = dtypes.float32) -> Tensor:

@@ -50,3 +50,10 @@ def fixed_key(op: str, seed: int, offset: int = 0) -> Any:
     """Return the same key for the same seed and offset; but a fresh one if both are 0, or the seed is -1."""
     pair = check.integer(op, "seed", seed, -1), check.integer(op, "offset", offset, 0)
     return random.key_of(pair) if any(pair) and seed >= 0 else random.default.next_key()
+
+
+def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:
+    """Return the `seed` and `seed2` for a random operator class. Both are 0, for fresh draws, without `op_seed`."""
+    if not op_seed:
+        return 0, 0
+    return _seed or 0, check.integer(kernel_name, "op_seed", op_seed, 0)

@@ -19,6 +19,7 @@ from mindspore.common.methods.math import MathMethods
 from mindspore.common.methods.network import NetworkMethods
 from mindspore.common.methods.reduction import ReductionMethods
 from mindspore.common.methods.shape import ShapeMethods
+from mindspore.common.methods.transposes import TransposeMethods
 from mindspore.common.symbol import Symbol
 from sporeling.backends import devices
 from sporeling.base import check, dtypes, shapes
@@ -43,6 +44,7 @@ class Tensor(
     NetworkMethods,
     LinalgMethods,
     IndexingMethods,
+    TransposeMethods,
     ConversionMethods,
     results=True,
 ):

@@ -3,7 +3,7 @@
 from mindspore._paths import deferred
 from mindspore.ops import composite as composite, functional as functional, operations as operations
 
-__getattr__ = deferred(__name__, {})
+__getattr__ = deferred(__name__, {"Tensor": "mindspore.common.tensor"})
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
@@ -87,6 +87,7 @@ from mindspore.ops.functions.creation import (
     zeros,
     zeros_like,
 )
+from mindspore.ops.functions.debugging import print_, tensordump
 from mindspore.ops.functions.diagonals import (
     diag,
     diag_embed,
@@ -231,7 +232,6 @@ from mindspore.ops.functions.language import (
     move_to,
     not_in_dict,
     partial,
-    print_,
     scalar_add,
     scalar_div,
     scalar_eq,
@@ -816,6 +816,7 @@ from mindspore.ops.functions.sparse import (
     sparse_segment_mean,
 )
 from mindspore.ops.functions.tapers import bartlett_window, blackman_window, hamming_window, hann_window, kaiser_window
+from mindspore.ops.functions.transposes import adjoint
 from mindspore.ops.op_info_register import (
     AiCPURegOp,
     CpuRegOp,
@@ -861,6 +862,7 @@ from mindspore.ops.primitives.activation import (
     SoftShrink,
     Softsign,
 )
+from mindspore.ops.primitives.agreement import ConfusionMatrix, EditDistance
 from mindspore.ops.primitives.alignment import (
     CTCGreedyDecoder,
     CTCLoss,
@@ -948,6 +950,7 @@ from mindspore.ops.primitives.blocks import (
     SpaceToBatchND,
     SpaceToDepth,
 )
+from mindspore.ops.primitives.caches import MapUniform, SubAndFilter, UpdateCache
 from mindspore.ops.primitives.communication import (
     AllGather,
     AllGatherV,
@@ -1306,6 +1309,7 @@ from mindspore.ops.primitives.reduction import (
     ReduceProd,
     ReduceSum,
 )
+from mindspore.ops.primitives.replay import BufferAppend, BufferGetItem, BufferSample
 from mindspore.ops.primitives.resizing import (
     ResizeArea,
     ResizeBicubic,
@@ -1486,6 +1490,7 @@ from mindspore.ops.primitives.statistics import (
 )
 from mindspore.ops.primitives.summaries import HistogramSummary, ImageSummary, ScalarSummary, TensorSummary
 from mindspore.ops.primitives.tapers import BartlettWindow, BlackmanWindow, HammingWindow
+from mindspore.ops.primitives.transposes import ConjugateTranspose
 from mindspore.ops.primitives.updates import (
     SGD,
     Adam,
@@ -1635,6 +1640,9 @@ __all__ = [
     "Broadcast",
     "BroadcastTo",
     "Bucketize",
+    "BufferAppend",
+    "BufferGetItem",
+    "BufferSample",
     "CSRDiv",
     "CSRGather",
     "CSRMul",
@@ -1667,7 +1675,9 @@ __all__ = [
     "ComputeAccidentalHits",
     "Concat",
     "ConcatOffsetV1",
+    "ConfusionMatrix",
     "Conj",
+    "ConjugateTranspose",
     "ControlDepend",
     "Conv2D",
     "Conv2DBackpropInput",
@@ -1717,6 +1727,7 @@ __all__ = [
     "DropoutGenMask",
     "DumpGradient",
     "DynamicShape",
+    "EditDistance",
     "Eig",
     "Eigh",
     "Einsum",
@@ -1856,6 +1867,7 @@ __all__ = [
     "LuUnpack",
     "MSELossExt",
     "Map",
+    "MapUniform",
     "MaskedFill",
     "MaskedScatter",
     "MaskedSelect",
@@ -2115,6 +2127,7 @@ __all__ = [
     "StopGradient",
     "StridedSlice",
     "Sub",
+    "SubAndFilter",
     "Svd",
     "Switch",
     "TBERegOp",
@@ -2166,6 +2179,7 @@ __all__ = [
     "UnsortedSegmentSum",
     "Unsqueeze",
     "Unstack",
+    "UpdateCache",
     "UpperBound",
     "UpsampleBilinear2D",
     "UpsampleLinear1D",
@@ -2204,6 +2218,7 @@ __all__ = [
     "addmv_ext",
     "addn",
     "addr",
+    "adjoint",
     "affine_grid",
     "all",
     "amax",
@@ -2910,6 +2925,7 @@ __all__ = [
     "tensor_slice",
     "tensor_split",
     "tensor_sub",
+    "tensordump",
     "threshold",
     "tile",
     "top_k",

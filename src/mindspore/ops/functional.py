@@ -84,6 +84,7 @@ from mindspore.ops.functions.creation import (
     zeros,
     zeros_like,
 )
+from mindspore.ops.functions.debugging import print_, tensordump
 from mindspore.ops.functions.diagonals import (
     diag,
     diag_embed,
@@ -228,7 +229,6 @@ from mindspore.ops.functions.language import (
     move_to,
     not_in_dict,
     partial,
-    print_,
     scalar_add,
     scalar_div,
     scalar_eq,
@@ -813,6 +813,7 @@ from mindspore.ops.functions.sparse import (
     sparse_segment_mean,
 )
 from mindspore.ops.functions.tapers import bartlett_window, blackman_window, hamming_window, hann_window, kaiser_window
+from mindspore.ops.functions.transposes import adjoint
 
 __all__ = [
     "abs",
@@ -839,6 +840,7 @@ __all__ = [
     "addmv_ext",
     "addn",
     "addr",
+    "adjoint",
     "affine_grid",
     "all",
     "amax",
@@ -1538,6 +1540,7 @@ __all__ = [
     "tensor_slice",
     "tensor_split",
     "tensor_sub",
+    "tensordump",
     "threshold",
     "tile",
     "top_k",

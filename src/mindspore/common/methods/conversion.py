@@ -108,13 +108,24 @@ class ConversionMethods(TensorBase):
         """Convert this tensor itself, and return `dtype`. It stops sharing memory with others."""
         converted = creation.astype(self, dtypes.resolve("set_dtype", "dtype", dtype))
         if converted is not self:
-            if state.trace is not None:
-                raise RuntimeError("For 'set_dtype', a compiled function cannot change a dtype in place; use 'astype'.")
-            for linked in (self, *views_of(self)):
-                linked._link = None
-            mutation.replace(self, converted)
-            clock.note_change()
+            self._become("set_dtype", converted)
         return self.dtype
+
+    def to_(
+        self, *args: Any, device: str | None = None, dtype: Any = None, non_blocking: builtins.bool = False
+    ) -> Self:
+        """Do as `to` does, to this tensor itself."""
+        self.set_dtype(self.to(*args, device=device, dtype=dtype).dtype)
+        return self
+
+    def _become(self, op: str, value: TensorBase) -> None:
+        """Take over a new tensor of another shape or dtype."""
+        if state.trace is not None:
+            raise RuntimeError(f"For '{op}', a compiled function cannot change a Tensor's shape or dtype in place.")
+        for linked in (self, *views_of(self)):
+            linked._link = None
+        mutation.replace(self, value)
+        clock.note_change()
 
     def type_as(self, other: TensorBase) -> Self:
         """Convert to the dtype of `other`."""
@@ -205,8 +216,12 @@ class ConversionMethods(TensorBase):
         return self if self.is_contiguous() else creation.copy(self)
 
     def assign_value(self, value: Any) -> Self:
-        """Write `value`, of the same shape, into this tensor."""
-        return subscripts.assign(self, value, "assign_value")
+        """Write `value` into this tensor. If that changes its shape, it stops sharing memory with others."""
+        source: Self = creation.as_tensor(value, self.dtype)
+        if source.shape == self.shape or source.size == self.size == 1:
+            return subscripts.assign(self, source, "assign_value")
+        self._become("assign_value", creation.copy(source))
+        return self
 
     def copy_(self, src: Any, non_blocking: builtins.bool = False) -> Self:
         """Write `src`, broadcast, into this tensor."""

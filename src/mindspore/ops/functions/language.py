@@ -14,7 +14,6 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check, trees
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation
-from sporeling.runtime.state import state
 
 partial = functools.partial
 typeof = _dtype._type_of
@@ -138,14 +137,6 @@ def mixed_precision_cast(dst_type: DType, value: Any) -> Any:
 def control_depend(src: Any, dst: Any) -> bool:
     """Accept the demand that `src` run before `dst`. Effects keep the program's order by themselves."""
     return True
-
-
-def print_(*input_x: Any) -> None:
-    """Print each argument on a line of its own."""
-    if state.trace is not None:
-        state.trace.forbid_replay()
-    for item in input_x:
-        print(repr(item) if isinstance(item, Tensor) else item)
 
 
 hastype = isinstance_

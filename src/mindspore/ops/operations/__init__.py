@@ -2,7 +2,7 @@
 
 from mindspore._paths import deferred
 
-__getattr__ = deferred(__name__, {}, "mindspore.ops.primitive")
+__getattr__ = deferred(__name__, {"identity": "mindspore.ops.functional"}, "mindspore.ops.primitive")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
@@ -34,6 +34,7 @@ from mindspore.ops.primitives.activation import (
     SoftShrink,
     Softsign,
 )
+from mindspore.ops.primitives.agreement import ConfusionMatrix, EditDistance
 from mindspore.ops.primitives.alignment import (
     CTCGreedyDecoder,
     CTCLoss,
@@ -121,6 +122,7 @@ from mindspore.ops.primitives.blocks import (
     SpaceToBatchND,
     SpaceToDepth,
 )
+from mindspore.ops.primitives.caches import MapUniform, SubAndFilter, UpdateCache
 from mindspore.ops.primitives.communication import (
     AllGather,
     AllGatherV,
@@ -479,6 +481,7 @@ from mindspore.ops.primitives.reduction import (
     ReduceProd,
     ReduceSum,
 )
+from mindspore.ops.primitives.replay import BufferAppend, BufferGetItem, BufferSample
 from mindspore.ops.primitives.resizing import (
     ResizeArea,
     ResizeBicubic,
@@ -659,6 +662,7 @@ from mindspore.ops.primitives.statistics import (
 )
 from mindspore.ops.primitives.summaries import HistogramSummary, ImageSummary, ScalarSummary, TensorSummary
 from mindspore.ops.primitives.tapers import BartlettWindow, BlackmanWindow, HammingWindow
+from mindspore.ops.primitives.transposes import ConjugateTranspose
 from mindspore.ops.primitives.updates import (
     SGD,
     Adam,
@@ -807,6 +811,9 @@ __all__ = [
     "Broadcast",
     "BroadcastTo",
     "Bucketize",
+    "BufferAppend",
+    "BufferGetItem",
+    "BufferSample",
     "CSRDiv",
     "CSRGather",
     "CSRMul",
@@ -839,7 +846,9 @@ __all__ = [
     "ComputeAccidentalHits",
     "Concat",
     "ConcatOffsetV1",
+    "ConfusionMatrix",
     "Conj",
+    "ConjugateTranspose",
     "ControlDepend",
     "Conv2D",
     "Conv2DBackpropInput",
@@ -886,6 +895,7 @@ __all__ = [
     "DropoutGenMask",
     "DumpGradient",
     "DynamicShape",
+    "EditDistance",
     "Eig",
     "Eigh",
     "Einsum",
@@ -1022,6 +1032,7 @@ __all__ = [
     "LuSolve",
     "LuUnpack",
     "MSELossExt",
+    "MapUniform",
     "MaskedFill",
     "MaskedScatter",
     "MaskedSelect",
@@ -1277,6 +1288,7 @@ __all__ = [
     "StopGradient",
     "StridedSlice",
     "Sub",
+    "SubAndFilter",
     "Svd",
     "Switch",
     "Tan",
@@ -1327,6 +1339,7 @@ __all__ = [
     "UnsortedSegmentSum",
     "Unsqueeze",
     "Unstack",
+    "UpdateCache",
     "UpperBound",
     "UpsampleBilinear2D",
     "UpsampleLinear1D",

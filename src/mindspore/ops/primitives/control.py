@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +11,10 @@ import numpy as np
 from mindspore.common.hook_handle import Hooks
 from mindspore.common.tensor import Tensor
 from mindspore.ops._bprop import call_with_bprop, intercepted
-from mindspore.ops.functions import language
+from mindspore.ops.functions import debugging, language
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
 from sporeling.runtime import exchange
-
-_dumps = itertools.count()
 
 
 class Partial(Primitive):
@@ -72,7 +68,7 @@ class Print(Primitive):
     """Prints each argument on a line of its own."""
 
     def __call__(self, *args: Any) -> None:
-        language.print_(*args)
+        debugging.print_(*args)
 
 
 class Assert(Primitive):
@@ -89,15 +85,13 @@ class Assert(Primitive):
 
 
 class TensorDump(Primitive):
-    """Saves a tensor as `<name>_<dtype>_<number of the call>.npy`."""
+    """The class form of `ops.tensordump`."""
 
     def __init__(self, input_output: str = "out") -> None:
         self.input_output = check.choice("TensorDump", "input_output", input_output, ("in", "out", "all"))
 
     def __call__(self, file: str, input_x: Tensor) -> None:
-        stem = Path(check.instance("TensorDump", "file", file, str).removesuffix(".npy"))
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        np.save(f"{stem}_{input_x.dtype.name}_{next(_dumps)}.npy", exchange.peek(input_x))
+        debugging.tensordump(file, input_x, self.input_output)
 
 
 class InsertGradientOf(Primitive):

@@ -1,0 +1,33 @@
+"""Tables of embeddings that hold only a range of the keys."""
+
+from __future__ import annotations
+
+from mindspore._arguments import plain
+from mindspore.common.tensor import Tensor
+from mindspore.ops.primitive import Primitive
+from sporeling.lib import caches, creation, subscripts
+
+
+class UpdateCache(Primitive):
+    """Writes rows into a table, leaving out the indices that are not in `[0, max_num)`, and gives one zero."""
+
+    def __call__(self, input_x: Tensor, indices: Tensor, updates: Tensor, max_num: int) -> Tensor:
+        subscripts.assign(input_x, caches.updated_within(input_x, indices, updates, plain(max_num)), self.name)
+        return creation.full(1, 0, input_x.dtype)
+
+
+class SubAndFilter(Primitive):
+    """Subtracts `offset` from a vector, and gives the elements in `[0, max_num)` with their positions."""
+
+    def __call__(self, input_x: Tensor, max_num: int, offset: int) -> tuple[Tensor, Tensor]:
+        shifted = input_x - offset
+        is_kept = (shifted >= 0) & (shifted < max_num)
+        positions: Tensor = creation.iota(input_x.shape, 0, input_x.dtype)
+        return shifted[is_kept], positions[is_kept]
+
+
+class MapUniform(Primitive):
+    """Gives `input % group_num * per_group_size + input // group_num`."""
+
+    def __call__(self, input: Tensor, per_group_size: int, group_num: int) -> Tensor:
+        return caches.dealt(input, plain(per_group_size), plain(group_num))
