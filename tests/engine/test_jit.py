@@ -182,6 +182,21 @@ def test_fusion(make, shape, kernels):
     assert len(events) == kernels
 
 
+def test_long_chains_and_many_slices():
+    def function(x):
+        total, rest = x[0], x
+        for _ in range(len(x) - 1):
+            rest = rest[1:]
+            total = (total * 0.5 + rest[0]).tanh()
+        return total + sum(x[row] * x[row] for row in range(0, len(x), 3))
+
+    x = Tensor(noise(250, 9))
+    compiled = ms.value_and_grad(function)(x)
+    ms.set_context(mode=ms.PYNATIVE_MODE)
+    settings.tiny = x.size
+    assert_close(compiled, ms.value_and_grad(function)(x))
+
+
 def test_memory_is_reused():
     net, x = nn.SequentialCell([nn.Dense(256, 256) for _ in range(8)]), Tensor(noise(64, 256))
     net(x)

@@ -18,7 +18,8 @@ from sporeling.prims.indexing import Require
 
 _LONGEST_ROW = 1 << 14
 """Elements of a row that stay in the first levels of cache between the passes over it."""
-_MOST_STAGES = 12
+_MOST_STAGES, _MOST_VALUES = 12, 150
+"""These bound the time to compile a kernel, and the depth of recursion through its expressions."""
 
 
 def _extents(variables: Iterable[Var]) -> list[int]:
@@ -55,6 +56,8 @@ class Group:
         prim = first.value.prim
         is_closed = isinstance(prim, Piecewise) and (prim.overwrites or not prim.takes_epilogue or bool(stage.reduced))
         if is_closed or (first.element is None and not first.pieces) or len(self.stages) >= _MOST_STAGES:
+            return False
+        if sum(member.size for member in (*self.stages.values(), stage)) > _MOST_VALUES:
             return False
         is_whole = _extents(stage.domain) == _extents(first.domain)
         if not is_whole and (stage.reduced or not self.reduced or _extents(stage.domain) != _extents(self.kept)):

@@ -32,6 +32,8 @@ class Stage:
     reduced: frozenset[Var] = frozenset()
     reads: list[Expr] = field(default_factory=list)
     sources: list[Value] = field(default_factory=list)
+    size: int = 0
+    """How many values are inlined or read."""
 
 
 def lower(value: Value, stored: set[Value], layouts: Layouts) -> Stage:
@@ -67,6 +69,7 @@ def lower(value: Value, stored: set[Value], layouts: Layouts) -> Stage:
     else:
         assert isinstance(prim, Elemental)
         stage.element = prim.element(stage.index, *operands_of(value))
+    stage.size = len(known)
     stage.domain = loops.variables_in(axes)
     stage.nesting = loops.variables_in(axes[axis] for axis in order)
     stage.sources = list(dict.fromkeys(root_of(expr.attr) for expr in stage.reads))

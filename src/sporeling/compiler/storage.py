@@ -14,7 +14,7 @@ from sporeling.prims.views import View
 
 _CHEAP = 8
 """Instructions per element that are better repeated than stored."""
-_LARGEST_EXPRESSION = 120
+_LARGEST_EXPRESSION = 72
 """Nodes in one expression: bounds both recursion and the compile time of a kernel."""
 
 

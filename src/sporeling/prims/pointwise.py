@@ -17,7 +17,7 @@ from sporeling.ir import loops
 from sporeling.ir.graph import OPERATORS, A, Array, Elemental, Operand, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.constants import constant, constant_of
-from sporeling.prims.views import Expand, fill_of
+from sporeling.prims.views import Embed, Expand, Overwrite, fill_of
 
 Derivative = Callable[..., Sequence[Value | None]]
 SINGLE = dtypes.HALVES | {dtypes.float32}
@@ -151,6 +151,16 @@ class Copy(Broadcasting):
         return x.read(index)
 
 
+class _Add(Pointwise):
+    def prepare(self, a: Value, b: Value) -> Value | None:
+        # The gradients of many small slices would otherwise each cost a pass over the whole.
+        for base, part in ((a, b), (b, a)):
+            if isinstance(part.prim, Embed) and base.shape == part.shape and constant_of(part.operands[1]) == 0:  # noqa: SIM102
+                if 8 * part.operands[0].spec.size <= part.spec.size:
+                    return Overwrite(part.prim.region, adds=True)(base, part.operands[0])
+        return None
+
+
 def special(name: str) -> Callable[..., Any]:
     """Return SciPy's special function `name`, importing SciPy only when it is first called."""
 
@@ -234,7 +244,7 @@ def _conj_shortcut(x: Value) -> Value | None:
 _ORDERED, _REAL, _FLOATS, _INTEGERS = dtypes.ORDERED, dtypes.REAL, dtypes.FLOATS, dtypes.INTEGERS
 _BITS = _INTEGERS | dtypes.BOOL
 
-add = Pointwise("add", np.add, lambda g, y, a, b: (g, g), native=_ORDERED, shortcut=_without(0, True))
+add = _Add("add", np.add, lambda g, y, a, b: (g, g), native=_ORDERED, shortcut=_without(0, True))
 sub = Pointwise("sub", np.subtract, lambda g, y, a, b: (g, -g), native=_REAL, shortcut=_without(0, False))
 mul = Pointwise("mul", np.multiply, lambda g, y, a, b: (g * b, g * a), native=_ORDERED, shortcut=_without(1, True))
 div = Pointwise(

@@ -159,6 +159,9 @@ class Slice(View):
         return (Embed(x.shape, self.region)(grad, constant(0, x.dtype)),)
 
     def simplify(self, x: Value) -> Value | None:
+        if isinstance(x.prim, Slice):
+            nested = [outer[_key((inner,))[0]] for outer, inner in zip(x.prim.region, self.region)]
+            return Slice(tuple(nested))(x.operands[0])
         return x if self.region == whole(x.shape) else None
 
     def strides(self, shape: Shape, strides: Strides) -> tuple[Strides, int]:
@@ -220,19 +223,20 @@ class Embed(Elemental):
 
 @dataclass(frozen=True, slots=True)
 class Overwrite(Piecewise):
-    """`base` with `x` written into `region`: the form of `Embed` that can work in place."""
+    """`base` with `x` written or added into `region`: the form of `Embed` that can work in place."""
 
     region: Region
+    adds: bool = False
     overwrites = True
 
     def infer(self, base: Spec, x: Spec) -> Spec:
         return base
 
     def compute(self, base: Array, x: Array) -> Array:
-        return Embed(base.shape, self.region).compute(x, base)
+        return Embed(base.shape, self.region).compute(x + base[_key(self.region)] if self.adds else x, base)
 
     def pieces(self, base: Operand, x: Operand) -> list[Piece]:
-        return [copied(base), copied(x, self.region)]
+        return [copied(base), copied(x, self.region)._replace(combine="add" if self.adds else None)]
 
 
 @dataclass(frozen=True, slots=True)

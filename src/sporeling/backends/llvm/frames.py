@@ -143,6 +143,9 @@ class Addressing:
                 spread = varying if spread is None else spread + varying
         if pattern and key is None:
             pattern = tuple([lane + offset for lane in pattern])
+        elif offset and isinstance(key, Buffer):
+            # The steps of an unrolled Python loop differ only in where they start, and so share their code.
+            parts.append(self.builder.parameter(offset, (key, offset)))
         elif offset:
             parts.append(self.builder.const(offset) if key is None else self.size(offset, key))
             multiple = gcd(multiple, offset)
