@@ -249,4 +249,8 @@ def test_general_transforms_called_and_mapped(transform, value, expected):
 
 
 def test_unique_keeps_the_order_of_appearance():
-    assert [part.tolist() for part in transforms.Unique()([[3, 1], [3, 3]])] == [[3, 1], [[0, 1], [0, 0]], [3, 1]]
+    assert [part.tolist() for part in transforms.Unique()([[3, 1], [3, 3]])] == [[3, 1], [0, 1, 0, 0], [3, 1]]
+
+
+def test_flat_map_joins_a_dataset_for_each_row():
+    assert column(table().flat_map(lambda a, b, c: numbers(a))) == [0, 0, 1]

@@ -189,9 +189,9 @@ class Dataset:
 
     __add__ = concat
 
-    def flat_map(self, func: Callable[[list[Any]], Dataset]) -> Dataset:
-        """Join the datasets that `func` makes of each row."""
-        return joining.ConcatDataset([func(row) for row in self._arrays()])
+    def flat_map(self, func: Callable[..., Dataset]) -> Dataset:
+        """Join the datasets that `func` makes of each row's values."""
+        return joining.ConcatDataset([func(*row) for row in self._arrays()])
 
     def apply(self, apply_func: Callable[[Dataset], Dataset]) -> Dataset:
         """Return the dataset that `apply_func` makes of this one."""

@@ -249,6 +249,6 @@ class Unique(Transform):
         order = np.argsort(first)
         return (
             distinct[order],
-            np.argsort(order)[places].reshape(value.shape).astype(np.int32),
+            np.argsort(order)[places.ravel()].astype(np.int32),
             counts[order].astype(np.int32),
         )

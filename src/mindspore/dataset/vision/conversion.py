@@ -205,7 +205,7 @@ class RgbToBgr(Transform):
 
 
 class RgbToHsv(Transform):
-    """Turns RGB in [0, 1] into hue, saturation and value in [0, 1]."""
+    """Turns RGB in [0, 1] into hue, saturation and value in [0, 1], as float64."""
 
     def __init__(self, is_hwc: bool = False) -> None:
         self.is_hwc = check.boolean(type(self).__name__, "is_hwc", is_hwc)
@@ -220,7 +220,7 @@ class RgbToHsv(Transform):
                 f"For '{type(self).__name__}', the image must have 3 channels, but got shape {value.shape}."
             )
         pixels = np.moveaxis(value, axis, -1).astype(np.float32)
-        return np.moveaxis(self._convert(pixels.reshape(1, -1, 3)).reshape(pixels.shape), -1, axis)
+        return np.moveaxis(self._convert(pixels.reshape(1, -1, 3)).reshape(pixels.shape), -1, axis).astype(np.float64)
 
 
 class HsvToRgb(RgbToHsv):

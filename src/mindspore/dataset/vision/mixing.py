@@ -100,9 +100,9 @@ def _require_batch(op: str, images: Array, labels: Array) -> None:
         )
 
 
-def _mixed(batch: Array, partners: Array, shares: Any) -> Array:
-    share = np.reshape(shares, (-1,) + (1,) * (batch.ndim - 1)).astype(np.float32)
-    return np.asarray(share * batch + (1 - share) * partners, np.float32)
+def _mixed(batch: Array, partners: Array, shares: Any, dtype: Any = np.float32) -> Array:
+    share = np.reshape(shares, (-1,) + (1,) * (batch.ndim - 1)).astype(dtype)
+    return np.asarray(share * batch + (1 - share) * partners, dtype)
 
 
 class MixUpBatch(Transform):
@@ -132,9 +132,9 @@ class MixUp:
     def __call__(self, image: Array, label: Array) -> tuple[Array, ...]:
         shares = _seeds.array_draws().beta(self.alpha, self.alpha, len(image))
         if self.is_single:
-            return tuple([_mixed(batch, np.roll(batch, -1, 0), shares) for batch in (image, label)])
+            return tuple([_mixed(batch, np.roll(batch, -1, 0), shares, float) for batch in (image, label)])
         pairs = zip((image, label), self._before or (image, label))
-        self._before = tuple([_mixed(batch, np.resize(before, batch.shape), shares) for batch, before in pairs])
+        self._before = tuple([_mixed(batch, np.resize(before, batch.shape), shares, float) for batch, before in pairs])
         return self._before
 
 
