@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 import scipy.special
 
-from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, jit, nn, ops
+from mindspore import COOTensor, CSRTensor, RowTensor, Tensor, grad, jit, nn, ops
 from mindspore.ops.operations import _grad_ops as G
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, noise
 
@@ -284,3 +284,8 @@ def test_sparse_tensors_pass_through_compiled_functions():
         assert_close(
             double(COOTensor(Tensor(PLACES), Tensor(values), SHAPE)).to_dense(), dense(PLACES, 2 * values, SHAPE)
         )
+
+
+def test_the_gradient_of_a_sparse_tensor_is_in_its_places():
+    found = grad(lambda x: x.to_dense() * Tensor(DENSE))(COOTensor(Tensor(PLACES), Tensor(VALUES), SHAPE))
+    assert_close(found.to_dense(), DENSE * (X != 0))
