@@ -124,7 +124,7 @@ def manager_for(level: str, given: LossScaleManager | None) -> LossScaleManager 
     return given if given is None else check.instance("Model", "loss_scale_manager", given, LossScaleManager)
 
 
-def set_precision(network: Cell, level: str, keep_batchnorm_fp32: bool | None, cast_model_type: DType | None) -> None:
+def _set_precision(network: Cell, level: str, keep_batchnorm_fp32: bool | None, cast_model_type: DType | None) -> None:
     """Apply a level to a network, with what the other two arguments override."""
     is_half = level in ("O2", "O3") if cast_model_type is None else cast_model_type is not dtypes.float32
     if is_half:
@@ -155,7 +155,7 @@ def build_train_network(
     check.instance(op, "optimizer", optimizer, Cell)
     check_boost_level(op, boost_level, boost_config_dict)
     level = check.choice(op, "level", level, _LEVELS)
-    set_precision(network, level, keep_batchnorm_fp32, cast_model_type)
+    _set_precision(network, level, keep_batchnorm_fp32, cast_model_type)
     network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
     manager = manager_for(level, loss_scale_manager)
     if manager is not None and (update_cell := manager.get_update_cell()) is not None:

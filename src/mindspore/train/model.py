@@ -27,7 +27,7 @@ class Model:
 
     Without `loss_fn`, the network computes its own loss; without `optimizer` too, it takes its own steps. Metrics get
     the outputs of `eval_network`, or those at `eval_indexes`: the places of the loss, the prediction and the label.
-    The keywords after `amp_level` are those of `amp.build_train_network`.
+    With an `optimizer`, `amp_level` and the keywords after it go to `amp.build_train_network`.
     """
 
     def __init__(
@@ -64,8 +64,6 @@ class Model:
                 keep_batchnorm_fp32=keep_batchnorm_fp32,
                 loss_scale_manager=self._loss_scale_manager,
             )
-        elif self._amp_level != "O0" and not isinstance(network, nn.TrainOneStepCell):
-            amp.set_precision(network, self._amp_level, keep_batchnorm_fp32, cast_model_type)
         self._predict_network = network
         self._metric_fns = get_metrics(metrics)
         self._eval_network, self._eval_indexes = eval_network, eval_indexes

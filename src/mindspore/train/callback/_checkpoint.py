@@ -124,7 +124,7 @@ class ModelCheckpoint(Callback):
         self._latest_ckpt_file_name, self._last_triggered_step, self._last_time = "", 0, time.time()
         self._saved: dict[str, float] = {}
         self._params: InternalCallbackParam | None = None
-        self._name: str | None = None
+        self._name = None if callable(prefix) or callable(self._directory) else _unused(self._directory, prefix)
 
     @property
     def latest_ckpt_file_name(self) -> str:
@@ -132,7 +132,7 @@ class ModelCheckpoint(Callback):
         return self._latest_ckpt_file_name
 
     def on_train_begin(self, run_context: RunContext) -> None:
-        self._name, self._last_triggered_step = None, 0
+        self._last_triggered_step = 0
         self.begin(run_context)
 
     def step_end(self, run_context: RunContext) -> None:

@@ -125,19 +125,22 @@ class ProgressBar(Callback):
             return
         params = run_context.original_args()
         done = (params.cur_epoch_num - 1) * params.batch_num + step_in_epoch(params)
+        loss = _handle_loss(params.net_outputs)
+        title = f"Epoch {params.cur_epoch_num}/{params.epoch_num}"
+        note = f"loss={loss:.4g}" if isinstance(loss, float) else ""
         if self._bar is None:
             from tqdm import tqdm
             from tqdm.contrib import DummyTqdmFile
 
             total = params.epoch_num * params.batch_num
-            self._bar = self._stack.enter_context(
-                tqdm(total=total, initial=done, unit="step", leave=False, dynamic_ncols=True)
+            bar = tqdm(
+                desc=title, total=total, initial=done, postfix=note, unit="step", leave=False, dynamic_ncols=True
             )
+            self._bar = self._stack.enter_context(bar)
             if sys.stdout.isatty():  # Printed lines go above the bar.
                 self._stack.enter_context(contextlib.redirect_stdout(DummyTqdmFile(sys.stdout)))
-        loss = _handle_loss(params.net_outputs)
-        self._bar.set_description(f"Epoch {params.cur_epoch_num}/{params.epoch_num}", refresh=False)
-        self._bar.set_postfix_str(f"loss={loss:.4g}" if isinstance(loss, float) else "", refresh=False)
+        self._bar.set_description(title, refresh=False)
+        self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(done - self._bar.n)
         self._due = time.monotonic() + self._INTERVAL
 

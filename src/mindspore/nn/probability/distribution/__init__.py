@@ -1,0 +1,28 @@
+"""Probability distributions."""
+
+from mindspore.nn.probability.distribution.bounded import Beta, Exponential, Gamma, HalfNormal, LogNormal, Uniform
+from mindspore.nn.probability.distribution.discrete import Bernoulli, Categorical, Geometric, Poisson
+from mindspore.nn.probability.distribution.distribution import Distribution
+from mindspore.nn.probability.distribution.transformed_distribution import TransformedDistribution
+from mindspore.nn.probability.distribution.unbounded import Cauchy, Gumbel, Laplace, Logistic, Normal, StudentT
+
+__all__ = [
+    "Bernoulli",
+    "Beta",
+    "Categorical",
+    "Cauchy",
+    "Distribution",
+    "Exponential",
+    "Gamma",
+    "Geometric",
+    "Gumbel",
+    "HalfNormal",
+    "Laplace",
+    "LogNormal",
+    "Logistic",
+    "Normal",
+    "Poisson",
+    "StudentT",
+    "TransformedDistribution",
+    "Uniform",
+]
