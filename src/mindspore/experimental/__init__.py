@@ -2,4 +2,4 @@
 
 from mindspore._paths import deferred
 
-__getattr__ = deferred(__name__, {})
+__getattr__ = deferred(__name__, {"MapParameter": "mindspore.experimental.map_parameter"})
