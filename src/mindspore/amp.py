@@ -34,6 +34,14 @@ def all_finite(inputs: Any, status: Tensor | None = None) -> Tensor:
     return ~floats.has_overflow(trees.leaves(inputs, Tensor))
 
 
+def _grad_scale_map(scale_value: Tensor, inputs: Any) -> Any:
+    return trees.map_leaves(lambda x: loss_scaling.scaled(x, scale_value, False), inputs, Tensor)
+
+
+def _grad_unscale_map(scale_value: Tensor, inputs: Any) -> Any:
+    return trees.map_leaves(lambda x: loss_scaling.scaled(x, scale_value, True), inputs, Tensor)
+
+
 class LossScaler(ABC):
     """Scales the loss in a training step that is written as a function."""
 
@@ -58,10 +66,10 @@ class StaticLossScaler(LossScaler):
         self.scale_value = Parameter(value, "scale_value", False)
 
     def scale(self, inputs: Any) -> Any:
-        return trees.map_leaves(lambda x: loss_scaling.scaled(x, self.scale_value, False), inputs, Tensor)
+        return _grad_scale_map(self.scale_value, inputs)
 
     def unscale(self, inputs: Any) -> Any:
-        return trees.map_leaves(lambda x: loss_scaling.scaled(x, self.scale_value, True), inputs, Tensor)
+        return _grad_unscale_map(self.scale_value, inputs)
 
     def adjust(self, grads_finite: Tensor) -> bool:
         return False

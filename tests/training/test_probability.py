@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import mindspore as ms
-from mindspore import Tensor
-from mindspore.nn.probability import bijector as B, distribution as D
-from tests.harness import assert_close
+from mindspore import Tensor, nn
+from mindspore.nn.probability import bijector as B, bnn_layers, distribution as D
+from tests.harness import assert_close, noise
 
 # Each row: the family, its twin in SciPy, its parameters, and those of another to diverge from.
 FAMILIES = [
@@ -115,3 +115,18 @@ def test_transformed_distributions():
 def test_bad_parameters_are_refused(call):
     with pytest.raises(ValueError, match="must be"):
         call()
+
+
+def test_bayesian_layers_draw_around_their_means_and_learn(mode):
+    x = noise(5, 3)
+    for layer in (bnn_layers.DenseReparam(3, 2, has_bias=False), bnn_layers.DenseLocalReparam(3, 2, has_bias=False)):
+        first, second = layer(Tensor(x)).asnumpy(), layer(Tensor(x)).asnumpy()
+        assert 0 < np.abs(first - second).max() < 0.2
+        np.testing.assert_allclose(first, x @ layer.weight_posterior.mean.asnumpy().T, atol=0.1)
+    net = bnn_layers.ConvReparam(1, 1, 1, has_bias=True)
+    for parameter in net.trainable_params():
+        parameter.set_data(0.5)
+    loss, sd = bnn_layers.WithBNNLossCell(net, nn.MSELoss(), 0, 0.5), np.log1p(np.exp(0.5))
+    value, gradients = ms.value_and_grad(loss, None, net.trainable_params())(*[Tensor(noise(1, 1, 2, 2))] * 2)
+    assert float(value) == pytest.approx(np.log(sd / 0.1) + 0.26 / (2 * sd**2) - 0.5, 1e-4)
+    assert float(gradients[0]) == pytest.approx(0.25 / sd**2, 1e-4)

@@ -116,3 +116,12 @@ def test_mixed_precision_trains_float32_weights(level, mode):
     )
     step(Tensor(X), Tensor(Y))
     assert_close(net.weight, W - 0.1 * SLOPE, 2e-3)
+
+
+def test_accumulation_steps_along_each_mean(mode):
+    weight, seen = Parameter([1.0], "w"), []
+    accumulate = ms.boost.GradientAccumulation(2, nn.SGD([weight], [1.0, 2.0]))
+    for gradient in (1.0, 2.0, 3.0, 4.0):
+        accumulate(Tensor(0.0), (Tensor([gradient]),))
+        seen.append(float(weight))
+    assert seen == [1, -0.5, -0.5, -7.5]

@@ -50,6 +50,17 @@ from mindspore.train.metrics import (
     rearrange_inputs,
 )
 from mindspore.train.model import Model
+from mindspore.train.serialization import (
+    async_ckpt_thread_status,
+    build_searched_strategy,
+    ckpt_to_safetensors,
+    load_checkpoint,
+    load_checkpoint_async,
+    load_param_into_net,
+    merge_sliced_parameter,
+    safetensors_to_ckpt,
+    save_checkpoint,
+)
 from mindspore.train.summary import SummaryRecord
 from mindspore.train.train_thor import ConvertModelUtils
 
@@ -100,11 +111,20 @@ __all__ = [
     "Top1CategoricalAccuracy",
     "Top5CategoricalAccuracy",
     "TopKCategoricalAccuracy",
+    "async_ckpt_thread_status",
     "auc",
+    "build_searched_strategy",
     "build_train_network",
+    "ckpt_to_safetensors",
     "connect_network_with_dataset",
     "data_sink",
     "get_metric_fn",
+    "load_checkpoint",
+    "load_checkpoint_async",
+    "load_param_into_net",
+    "merge_sliced_parameter",
     "names",
     "rearrange_inputs",
+    "safetensors_to_ckpt",
+    "save_checkpoint",
 ]

@@ -26,14 +26,20 @@ Rule = Callable[..., Sequence[Any]]
 _rule = composite(accepts=NUMBERS, widen=True)
 
 
-def apply(rule: Rule, state: Sequence[T], gradient: T, *settings: Any) -> None:
-    """Overwrite `state`, a weight and what its rule keeps about it, with its next value."""
+def _written(state: Sequence[T], values: Sequence[T]) -> tuple[T, ...]:
+    results = tuple([creation.astype(value, x.dtype).reshaped(x.shape) for x, value in zip(state, values, strict=True)])
+    for target, value in zip(state, results):
+        assign(target, value)
+    return results
+
+
+def apply(rule: Rule, state: Sequence[T], gradient: T, *settings: Any) -> tuple[T, ...]:
+    """Overwrite `state`, a weight and what its rule keeps about it, with its next value, and return that."""
     weight, *kept = state
     if any(item.dtype is not weight.dtype for item in kept):
         # Results are rounded to the weight's dtype, and state may be wider than a 16-bit weight.
         weight = creation.astype(weight, dtypes.widened(weight.dtype))
-    for target, value in zip(state, rule(weight, *kept, gradient, *settings), strict=True):
-        assign(target, value)
+    return _written(state, rule(weight, *kept, gradient, *settings))
 
 
 def _spread(op: str, like: T, indices: T, rows: T, combine: str | None) -> T:
@@ -58,10 +64,9 @@ def _on_rows(state: Sequence[T], indices: T, rows: T, op: str, rule: Rule, setti
     return tuple([_spread(op, item, indices, result, None) for item, result in zip(state, results)])
 
 
-def apply_to_rows(op: str, rule: Rule, state: Sequence[T], indices: T, rows: T, *settings: Any) -> None:
+def apply_to_rows(op: str, rule: Rule, state: Sequence[T], indices: T, rows: T, *settings: Any) -> tuple[T, ...]:
     """Like `apply`, for the rows at `indices` alone. A repeated row takes one step, along the sum of its gradients."""
-    for target, value in zip(state, _on_rows(tuple(state), indices, rows, op, rule, settings)):
-        assign(target, value)
+    return _written(state, _on_rows(tuple(state), indices, rows, op, rule, settings))
 
 
 def _blend(average: T, sample: T, decay: T | float) -> T:

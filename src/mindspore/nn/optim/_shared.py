@@ -8,7 +8,11 @@ from collections.abc import Sequence
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn._settings import pair
-from sporeling.base import check
+from mindspore.nn.cell import Cell
+from sporeling.base import check, dtypes
+from sporeling.lib import creation, logic
+from sporeling.lib.subscripts import assign
+from sporeling.runtime.state import state
 
 
 def check_distinct(op: str, parameters: Sequence[Parameter]) -> None:
@@ -52,3 +56,16 @@ def rprop_settings(etas: object, step_sizes: object) -> tuple[tuple[float, float
     if bounds[0] > bounds[1]:
         raise ValueError(f"For 'Rprop', 'step_sizes' must have the smaller bound first, but got {step_sizes}.")
     return factors, bounds
+
+
+def step_unless(is_skipped: Tensor, optimizer: Cell, gradients: Sequence[Tensor]) -> None:
+    """Call `optimizer`, or leave its weights and all its state as they are."""
+    if state.trace is None:
+        if not is_skipped:
+            optimizer(gradients)
+        return
+    # A branch would cut the compiled step in two, whereas this choice fuses with the update.
+    before = {parameter: parameter.value() for parameter in (*optimizer.parameters, *optimizer.get_parameters())}
+    optimizer(gradients)
+    for parameter, value in before.items():
+        assign(parameter, logic.where(creation.as_tensor(is_skipped, dtypes.bool_), value, parameter))

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from mindspore import ops
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
+from mindspore.nn.optim._shared import step_unless
 from mindspore.nn.wrap.cell_wrapper import TrainOneStepCell
 from mindspore.parallel import _replicas
 from sporeling.base import check, dtypes, trees
 from sporeling.lib import creation, floats, logic, loss_scaling
 from sporeling.lib.subscripts import assign
-from sporeling.runtime.state import state
 
 grad_scale = ops.MultitypeFuncGraph("grad_scale")
 """Maps a scale and a gradient to the gradient divided by the scale."""
@@ -96,19 +95,8 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         loss, scaled = self._loss_and_gradients(inputs, scale)
         gradients = tuple(self.grad_reducer(tuple([_unscaled(scale, gradient) for gradient in scaled])))
         found = self.get_overflow_status(None, gradients)
-        self._step_unless(self.process_loss_scale(found), gradients)
+        step_unless(self.process_loss_scale(found), self.optimizer, gradients)
         return loss, found, self.scale_sense.value()
-
-    def _step_unless(self, overflow: Tensor, gradients: Sequence[Tensor]) -> None:
-        if state.trace is None:
-            if not overflow:
-                self.optimizer(gradients)
-            return
-        # A branch would cut the compiled step in two, whereas this choice fuses with the update.
-        before = {parameter: parameter.value() for parameter in (*self.weights, *self.optimizer.get_parameters())}
-        self.optimizer(gradients)
-        for parameter, value in before.items():
-            assign(parameter, logic.where(creation.as_tensor(overflow, dtypes.bool_), value, parameter))
 
     def set_sense_scale(self, sens: Tensor) -> None:
         """Replace the loss scale."""

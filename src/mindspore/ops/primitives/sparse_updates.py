@@ -30,8 +30,7 @@ class _Sparse(_Update):
         *fixed: Any,
     ) -> _Tensors:
         self._check_rows(state, grad, indices)
-        updates.apply_to_rows(self.name, rule, state, indices, grad, *self._numbers(state[0], *numbers), *fixed)
-        return state
+        return updates.apply_to_rows(self.name, rule, state, indices, grad, *self._numbers(state[0], *numbers), *fixed)
 
 
 class FusedSparseAdam(_Sparse, _Nesterov):

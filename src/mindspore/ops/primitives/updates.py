@@ -37,8 +37,7 @@ class _Update(Primitive):
     ) -> _Tensors:
         self._check(state)
         check.shape(self.name, "grad", check.instance(self.name, "grad", grad, Tensor).shape, state[0].shape)
-        updates.apply(rule, state, grad, *self._numbers(state[0], *numbers), *fixed)
-        return state
+        return updates.apply(rule, state, grad, *self._numbers(state[0], *numbers), *fixed)
 
     def _corrected(self, var: Tensor, lr: _Number, beta1_power: _Number, beta2_power: _Number) -> Tensor:
         return updates.bias_corrected(*self._numbers(var, lr, beta1_power, beta2_power))
@@ -464,8 +463,7 @@ class FusedAdaFactor(_Update):
             threshold,
             decay if self.enable_weight_decay else 0,
         )
-        updates.apply(updates.adafactor, state, gradient / norm, rate, *settings, self.enable_scale_parameter)
-        return param
+        return updates.apply(updates.adafactor, state, gradient / norm, rate, *settings, self.enable_scale_parameter)[0]
 
 
 class FusedAdaFactorWithGlobalNorm(FusedAdaFactor):

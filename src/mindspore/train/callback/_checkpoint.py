@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from mindspore import train
+from mindspore._formats import checkpoints
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
+from mindspore.train import serialization
 from mindspore.train._utils import _make_directory
 from mindspore.train.callback._callback import Callback, InternalCallbackParam, RunContext, step_in_epoch
 from sporeling.base import check
@@ -183,7 +184,7 @@ class ModelCheckpoint(Callback):
         for name in entries.keys() & _COUNTERS:
             entries[name] = int(entries[name]) + params[f"cur_{name}"]
         network = params.train_network if config.saved_network is None else config.saved_network
-        train.serialization.save_checkpoint(
+        serialization.save_checkpoint(
             network,
             path,
             async_save=config.async_save,
@@ -193,8 +194,8 @@ class ModelCheckpoint(Callback):
         )
 
     def _prune(self) -> None:
-        while self._config.async_save and train.serialization.async_ckpt_thread_status():
-            time.sleep(0.005)
+        if self._config.async_save:
+            checkpoints.wait()
         paths, count = list(self._saved), self._config.keep_checkpoint_max
         if not paths or not os.path.exists(paths[-1]):
             return
@@ -224,12 +225,12 @@ class BackupAndRestore(Callback):
 
     def on_train_begin(self, run_context: RunContext) -> None:
         if os.path.exists(self.backup_file):
-            train.serialization.load_checkpoint(self.backup_file, run_context.original_args().train_network)
+            serialization.load_checkpoint(self.backup_file, run_context.original_args().train_network)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
         params = run_context.original_args()
         if params.cur_epoch_num % self.save_freq == 0:
-            train.serialization.save_checkpoint(params.train_network, self.backup_file)
+            serialization.save_checkpoint(params.train_network, self.backup_file)
 
     def on_train_end(self, run_context: RunContext) -> None:
         if self.delete_checkpoint:
@@ -280,8 +281,8 @@ class OnRequestExit(Callback):
         stem = f"{self._stem}_{params.mode}"
         _make_directory(os.path.dirname(stem) or ".")
         if self.save_ckpt:
-            train.serialization.save_checkpoint(params[f"{params.mode}_network"], stem + ".ckpt")
+            serialization.save_checkpoint(params[f"{params.mode}_network"], stem + ".ckpt")
         if self.save_mindir:
             batch = params[f"{params.mode}_dataset_element"]
             inputs = batch if params.loss_fn is None else batch[:1]
-            train.serialization.export(params.network.set_train(False), *inputs, file_name=stem, file_format="MINDIR")
+            serialization.export(params.network.set_train(False), *inputs, file_name=stem, file_format="MINDIR")

@@ -191,7 +191,7 @@ class Distribution(Cell):
     def get_dist_type(self) -> str:
         """Return the name of the family."""
         return next(
-            (kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(__package__)), self.name
+            (kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(f"{__package__}.")), self.name
         )
 
     def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
