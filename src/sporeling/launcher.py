@@ -11,13 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-_RANK_VARIABLES = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
+from sporeling.backends.world import launched_rank
+
 _UNUSED = "master_addr master_port node_rank join cluster_time_out bind_core bind_numa rank_table_file tail_worker_log"
-
-
-def launched_rank() -> int | None:
-    """Return the rank that an MPI launcher gave this process, if one did."""
-    return next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -101,7 +101,7 @@ def test_annotated_images(tmp_path):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_text_and_csv_however_they_were_saved(tmp_path, mark, end):
     path = tmp_path / "données [1].csv"
-    lines = ["n,text,score", '1,"é, ""b""\nc",0.5', "", ",,", "2,世界,1e3"]
+    lines = ["n,text,score", '1,"é, ""b""\nc",0.5', "", ",,", "2.0,世界,1e3"]
     path.write_bytes((mark + end.join(lines)).encode())
     dataset = ds.CSVDataset(path, column_defaults=[0, "", 0.0], shuffle=False)
     assert (dataset.get_col_names(), rows(dataset)) == (
@@ -117,6 +117,7 @@ def test_text_and_csv_however_they_were_saved(tmp_path, mark, end):
         (b"a,b\n1,2\n3\n", "Line 3 of .*bad.csv has 1 fields"),
         (b'a,b\n1,"2\n', "bad.csv is not valid CSV"),
         (b"a,b\n1,2\n1,x\n", "record 2 of .*bad.csv: column 'b' must hold int32"),
+        (b"", "bad.csv is empty"),
         (b"a;b\n1;2\n", "field_delim"),
         ("a,b\n1,2\n".encode("utf-16"), "bad.csv is not UTF-8"),
     ],

@@ -8,6 +8,7 @@ import warnings
 import numpy as np
 
 import mindspore as ms
+import mindspore.dataset as ds
 from mindspore import Tensor, nn, ops
 from mindspore.communication import comm_func, create_group, get_group_size, get_local_rank, get_rank, init
 from mindspore.mint import distributed
@@ -45,6 +46,21 @@ def _save_training(folder, seed, reduces):
 def data_parallel(folder):
     ms.set_auto_parallel_context(parallel_mode="data_parallel", gradients_mean=True, parameter_broadcast=True)
     _save_training(folder, get_rank(), True)
+
+
+def fit(**sharding):
+    """Return a layer's weight after `Model` has trained it on batches of four rows in all."""
+    ms.set_seed(0)
+    x = np.random.default_rng(0).normal(size=(12, 3)).astype(np.float32)
+    data, net = ds.NumpySlicesDataset((x, x[:, :2]), shuffle=False, **sharding), nn.Dense(3, 2)
+    ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params())).train(2, data.batch(4 // sharding.get("num_shards", 1)))
+    return net.weight.asnumpy()
+
+
+def model():
+    alone = fit()
+    ms.set_auto_parallel_context(parallel_mode="data_parallel", gradients_mean=True)
+    np.testing.assert_allclose(fit(num_shards=2, shard_id=get_rank(), num_parallel_workers=2), alone, atol=1e-6)
 
 
 def automatic(folder):

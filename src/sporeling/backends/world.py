@@ -18,11 +18,16 @@ import numpy as np
 
 from sporeling.base.settings import settings
 from sporeling.ir.graph import Array
-from sporeling.launcher import launched_rank
 
+_RANK_VARIABLES = ("PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK")
 _SPIN_SECONDS = 0.002
 _GRACE_SECONDS = 5.0
 """How long an exchange may still take after one of its members has left."""
+
+
+def launched_rank() -> int | None:
+    """Return the rank that an MPI launcher gave this process, if one did."""
+    return next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
 
 
 class Group:

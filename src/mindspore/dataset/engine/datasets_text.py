@@ -61,7 +61,7 @@ def _typed(name: str, text: str, default: Any) -> Array:
         return np.array(text)
     kind, dtype = (float, np.float32) if isinstance(default, float) else (int, np.int32)
     try:
-        return np.array(kind(text), dtype)
+        return np.array(kind(text.removesuffix(".0")), dtype)
     except (ValueError, OverflowError):
         raise ValueError(f"column '{name}' must hold {dtype.__name__}, but got {text!r}.") from None
 
@@ -93,7 +93,9 @@ class CSVDataset(RecordDataset):
             raise ValueError(f"For '{op}', 'field_delim' must be one character and no quote, but got {field_delim!r}.")
         self.field_delim, self._has_header = field_delim, not column_names
         header = column_names or next((fields for fields, _, _ in self._records(self.dataset_files[0])), None)
-        if header is None or len(set(header)) < len(header):
+        if header is None:
+            raise RuntimeError(f"For '{op}', {self.dataset_files[0]} is empty, but needs a row that names the columns.")
+        if len(set(header)) < len(header):
             raise RuntimeError(
                 f"For '{op}', the columns of {self.dataset_files[0]} need distinct names, but got {header}."
             )
