@@ -127,9 +127,18 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.rnns import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell
 from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
 from mindspore.nn.layer.synchronized import GlobalBatchNorm, SyncBatchNorm
 from mindspore.nn.layer.tensor_array import TensorArray
+from mindspore.nn.layer.transformer import (
+    MultiheadAttention,
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
 from mindspore.nn.learning_rate_schedule import (
     CosineDecayLR,
     ExponentialDecayLR,
@@ -212,10 +221,13 @@ __all__ = [
     "FTRL",
     "GELU",
     "GLU",
+    "GRU",
     "LARS",
     "LRN",
+    "LSTM",
     "MSSSIM",
     "PSNR",
+    "RNN",
     "SGD",
     "SSIM",
     "AdaFactor",
@@ -280,6 +292,7 @@ __all__ = [
     "ForwardValueAndGrad",
     "FractionalMaxPool2d",
     "FractionalMaxPool3d",
+    "GRUCell",
     "GaussianNLLLoss",
     "GlobalBatchNorm",
     "GradAccumulationCell",
@@ -305,6 +318,7 @@ __all__ = [
     "LGamma",
     "LPPool1d",
     "LPPool2d",
+    "LSTMCell",
     "Lamb",
     "LayerNorm",
     "LazyAdam",
@@ -337,6 +351,7 @@ __all__ = [
     "MultiFieldEmbeddingLookup",
     "MultiLabelSoftMarginLoss",
     "MultiMarginLoss",
+    "MultiheadAttention",
     "MultilabelMarginLoss",
     "NLLLoss",
     "NaturalExpDecayLR",
@@ -354,6 +369,7 @@ __all__ = [
     "ProximalAdagrad",
     "RMSELoss",
     "RMSProp",
+    "RNNCell",
     "RReLU",
     "Range",
     "ReLU",
@@ -391,6 +407,11 @@ __all__ = [
     "TimeDistributed",
     "TrainOneStepCell",
     "TrainOneStepWithLossScaleCell",
+    "Transformer",
+    "TransformerDecoder",
+    "TransformerDecoderLayer",
+    "TransformerEncoder",
+    "TransformerEncoderLayer",
     "Tril",
     "TripletMarginLoss",
     "TripletMarginWithDistanceLoss",

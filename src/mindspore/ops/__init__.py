@@ -62,6 +62,7 @@ from mindspore.ops.functions.array import (
     tuple_to_array,
     type_as,
 )
+from mindspore.ops.functions.attention import multi_head_attention_forward
 from mindspore.ops.functions.batching import vmap
 from mindspore.ops.functions.clipping import clip_by_global_norm, clip_by_norm
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
@@ -1296,6 +1297,7 @@ from mindspore.ops.primitives.random import (
     UniformInt,
     UniformReal,
 )
+from mindspore.ops.primitives.recurrent import LSTM, DynamicGRUV2, DynamicRNN
 from mindspore.ops.primitives.reduction import (
     Argmax,
     ArgMaxWithValue,
@@ -1539,6 +1541,7 @@ __all__ = [
     "GLU",
     "IOU",
     "LRN",
+    "LSTM",
     "SGD",
     "STFT",
     "ACos",
@@ -1726,6 +1729,8 @@ __all__ = [
     "DropoutDoMask",
     "DropoutGenMask",
     "DumpGradient",
+    "DynamicGRUV2",
+    "DynamicRNN",
     "DynamicShape",
     "EditDistance",
     "Eig",
@@ -2692,6 +2697,7 @@ __all__ = [
     "mse_loss",
     "msort",
     "mul",
+    "multi_head_attention_forward",
     "multi_margin_loss",
     "multi_scale_deformable_attn_function",
     "multilabel_margin_loss",

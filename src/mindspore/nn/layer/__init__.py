@@ -112,18 +112,30 @@ from mindspore.nn.layer.pooling import (
     MaxUnpool3d,
 )
 from mindspore.nn.layer.resizing import ChannelShuffle, PixelShuffle, PixelUnshuffle, ResizeBilinear, Unfold, Upsample
+from mindspore.nn.layer.rnns import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell
 from mindspore.nn.layer.sparse import SparseTensorDenseMatmul, SparseToDense
 from mindspore.nn.layer.synchronized import GlobalBatchNorm, SyncBatchNorm
 from mindspore.nn.layer.tensor_array import TensorArray
+from mindspore.nn.layer.transformer import (
+    MultiheadAttention,
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
 
 __all__ = [
     "CELU",
     "ELU",
     "GELU",
     "GLU",
+    "GRU",
     "LRN",
+    "LSTM",
     "MSSSIM",
     "PSNR",
+    "RNN",
     "SSIM",
     "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2d",
@@ -166,6 +178,7 @@ __all__ = [
     "Flatten",
     "FractionalMaxPool2d",
     "FractionalMaxPool3d",
+    "GRUCell",
     "GlobalBatchNorm",
     "GroupNorm",
     "HShrink",
@@ -183,6 +196,7 @@ __all__ = [
     "LGamma",
     "LPPool1d",
     "LPPool2d",
+    "LSTMCell",
     "LayerNorm",
     "LeakyReLU",
     "Linear",
@@ -203,12 +217,14 @@ __all__ = [
     "Mish",
     "Moments",
     "MultiFieldEmbeddingLookup",
+    "MultiheadAttention",
     "Norm",
     "OneHot",
     "PReLU",
     "Pad",
     "PixelShuffle",
     "PixelUnshuffle",
+    "RNNCell",
     "RReLU",
     "Range",
     "ReLU",
@@ -239,6 +255,11 @@ __all__ = [
     "TensorArray",
     "Threshold",
     "TimeDistributed",
+    "Transformer",
+    "TransformerDecoder",
+    "TransformerDecoderLayer",
+    "TransformerEncoder",
+    "TransformerEncoderLayer",
     "Tril",
     "Triu",
     "Unflatten",

@@ -61,6 +61,7 @@ from mindspore.ops.functions.array import (
     tuple_to_array,
     type_as,
 )
+from mindspore.ops.functions.attention import multi_head_attention_forward
 from mindspore.ops.functions.batching import vmap
 from mindspore.ops.functions.clipping import clip_by_global_norm, clip_by_norm
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
@@ -1319,6 +1320,7 @@ __all__ = [
     "mse_loss",
     "msort",
     "mul",
+    "multi_head_attention_forward",
     "multi_margin_loss",
     "multi_scale_deformable_attn_function",
     "multilabel_margin_loss",

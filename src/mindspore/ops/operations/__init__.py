@@ -468,6 +468,7 @@ from mindspore.ops.primitives.random import (
     UniformInt,
     UniformReal,
 )
+from mindspore.ops.primitives.recurrent import LSTM, DynamicGRUV2, DynamicRNN
 from mindspore.ops.primitives.reduction import (
     Argmax,
     ArgMaxWithValue,
@@ -711,6 +712,7 @@ __all__ = [
     "GLU",
     "IOU",
     "LRN",
+    "LSTM",
     "SGD",
     "STFT",
     "ACos",
@@ -894,6 +896,8 @@ __all__ = [
     "DropoutDoMask",
     "DropoutGenMask",
     "DumpGradient",
+    "DynamicGRUV2",
+    "DynamicRNN",
     "DynamicShape",
     "EditDistance",
     "Eig",

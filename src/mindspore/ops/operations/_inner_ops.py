@@ -100,6 +100,7 @@ from mindspore.ops.inner.quantization import (
     MinMaxUpdatePerChannel,
     MinMaxUpdatePerLayer,
 )
+from mindspore.ops.inner.recurrent import GRUV2, LSTMV2, CudnnGRU
 from mindspore.ops.inner.scalar import (
     BoolNot,
     ScalarBool,
@@ -153,6 +154,8 @@ from mindspore.ops.inner.sequences import (
 from mindspore.ops.inner.updates import Lamb
 
 __all__ = [
+    "GRUV2",
+    "LSTMV2",
     "AcosExt",
     "AcoshExt",
     "AddExt",
@@ -184,6 +187,7 @@ __all__ = [
     "ConvertToDynamic",
     "CorrectionMul",
     "CorrectionMulGrad",
+    "CudnnGRU",
     "Cummin",
     "CumminExt",
     "CumsumExt",

@@ -1,0 +1,40 @@
+"""The base of the recurrent operators that take all their weights as one tensor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mindspore.common.tensor import Tensor
+from mindspore.ops.primitive import Primitive
+from sporeling.base import check
+from sporeling.lib import creation, recurrent, views
+
+
+class Packed(Primitive):
+    """A call returns the outputs, the last state, and two placeholders for what other back ends keep for gradients."""
+
+    _kind: str
+    proj_size = 0
+    is_train = True
+
+    def __init__(
+        self, input_size: int, hidden_size: int, num_layers: int, has_bias: bool, bidirectional: bool, dropout: float
+    ) -> None:
+        super().__init__()
+        self.input_size = check.positive_int(self.name, "input_size", input_size)
+        self.hidden_size = check.positive_int(self.name, "hidden_size", hidden_size)
+        self.num_layers = check.positive_int(self.name, "num_layers", num_layers)
+        self.has_bias = check.boolean(self.name, "has_bias", has_bias)
+        self.bidirectional = check.boolean(self.name, "bidirectional", bidirectional)
+        self.dropout = check.number(self.name, "dropout", dropout, 0, 1)
+
+    def _unroll(
+        self, x: Tensor, state: Sequence[Tensor], w: Tensor, lengths: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        sizes, directions = (self.input_size, self.hidden_size, self.proj_size), 1 + self.bidirectional
+        views.require_tensor(self.name, "w", w)
+        weights = recurrent.unpacked(w, self._kind, sizes, self.num_layers, directions, self.has_bias)
+        output, last = recurrent.network(
+            x, state, weights, self._kind, directions, lengths, self.dropout * self.is_train
+        )
+        return output, *last, creation.full((1, 1), 0, x.dtype), creation.full((1, 1), 0, x.dtype)

@@ -1,0 +1,58 @@
+"""Scaled dot-product attention."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from sporeling.base import check, dtypes
+from sporeling.base.dtypes import FLOATS
+from sporeling.lib import random, views
+from sporeling.lib.activations import softmax
+from sporeling.lib.creation import astype, iota
+from sporeling.lib.logic import where
+from sporeling.lib.products import matmul
+from sporeling.lib.types import T
+from sporeling.runtime.composite import composite
+
+
+@composite(accepts=FLOATS, widen=True)
+def _weights(query: T, key: T, masks: Sequence[T], is_causal: bool, scale: float | None) -> T:
+    scores = matmul(query * (1 / math.sqrt(query.shape[-1]) if scale is None else scale), key, transpose_b=True)
+    for mask in masks:
+        check.dtype("attention", "mask", mask.dtype, FLOATS | dtypes.BOOL)
+        views.broadcast_to(mask, scores.shape)
+        scores = scores + astype(mask, scores.dtype) if mask.dtype.is_float else where(mask, -math.inf, scores)
+    if is_causal:
+        queries: T = iota((scores.shape[-2], 1), 0)
+        keys: T = iota((1, scores.shape[-1]), 1)
+        scores = where(keys > queries, -math.inf, scores)
+    return softmax(scores)
+
+
+def attend(
+    query: T,
+    key: T,
+    value: T,
+    masks: Sequence[T] = (),
+    is_causal: bool = False,
+    dropout: float = 0.0,
+    scale: float | None = None,
+) -> tuple[T, T]:
+    """Return the values mixed for each query, and the weights. All are (..., positions, features).
+
+    A float mask is added to the scores, and a boolean one is true where a query must not look.
+    """
+    weights = _weights(query, key, list(masks), is_causal, scale)
+    weights = random.dropout(weights, dropout) if dropout else weights
+    return matmul(weights, value), weights
+
+
+def split_heads(x: T, heads: int) -> T:
+    """Turn (batch, positions, features) into (batch, heads, positions, features of a head)."""
+    return views.swapaxes(views.reshape(x, (*x.shape[:2], heads, x.shape[2] // heads)), 1, 2)
+
+
+def join_heads(x: T) -> T:
+    """Undo `split_heads`."""
+    return views.flatten(views.swapaxes(x, 1, 2), 2)
