@@ -45,6 +45,10 @@ class Group:
     def kept(self) -> tuple[Var, ...]:
         return tuple([variable for variable in self.first.domain if variable not in self.reduced])
 
+    @property
+    def is_check(self) -> bool:
+        return any(isinstance(value.prim, Require) for value in self.stages)
+
     def is_own_element(self, read: Expr, stage: Stage, renamed: dict[Expr, Expr] | None = None) -> bool:
         """Whether `read` is at the index at which this group computes `stage`."""
         here = [(renamed or self.renamed).get(entry, entry) for entry in read.args]
@@ -108,7 +112,9 @@ class Fusion:
         siblings = [group for source in large for group in list(self.readers[source])[-2:] if not group.first.pieces]
         by_benefit = sorted(producers, key=lambda group: (-loops.volume(group.first.domain), -group.bit))
         for group in dict.fromkeys(by_benefit + siblings):
-            if self.can_run_after(group, producers) and group.absorb(stage):
+            # A check should wait for nothing that it does not need.
+            would_delay = group.is_check and any(other is not group for other in producers)
+            if not would_delay and self.can_run_after(group, producers) and group.absorb(stage):
                 return group
         return None
 
@@ -130,10 +136,9 @@ class Fusion:
                     later.ancestors |= gained
 
     def in_order(self) -> list[Group]:
-        """Order the groups as the program did, but with checks first, so that a failed one changes little."""
-        checks = [group for group in self.groups if any(isinstance(value.prim, Require) for value in group.stages)]
+        """Order the groups as the program did, as far as their dependencies allow."""
         ordered: dict[Group, None] = {}
-        pending = (checks + self.groups)[::-1]
+        pending = self.groups[::-1]
         while pending:
             waiting = [other for other in pending[-1].needs if other not in ordered]
             if waiting:

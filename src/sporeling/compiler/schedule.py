@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -79,10 +80,11 @@ class _Scheduler:
         self.homes = {value: self._new_home(value) for value in (*graph.inputs, *constants, *computed)}
         self.escaping = set(map(root_of, graph.outputs))
         self.skips_copy: set[Value] = set()
-        copies = []
+        # No input is overwritten before all checks have passed, so that a step that fails changes nothing.
+        copies, checks = [], [group for group in self.fusion.groups if group.is_check]
         for position, target in request.written.items():
             value, destination = graph.outputs[position], graph.inputs[target]
-            if value.spec.size and not self._reuse(destination, value):
+            if value.spec.size and not self._reuse(destination, value, checks):
                 copies.append(self._copy_step(value, destination))
         for value in computed:
             base = value.operands[0] if isinstance(value.prim, Piecewise) and value.prim.overwrites else None
@@ -112,12 +114,12 @@ class _Scheduler:
             return self.homes[value]
         return Placement(self.homes[root].buffer, value.spec, self.layouts.strides(value), self.layouts.offset(value))
 
-    def _reuse(self, old: Value, new: Value) -> bool:
-        """Compute `new` into the memory of `old`, if everything that reads `old` can be done by then."""
-        group, readers = self.fusion.group_of[new], self.fusion.readers[old]
+    def _reuse(self, old: Value, new: Value, after: Sequence[Group] = ()) -> bool:
+        """Compute `new` into the memory of `old`, if all that reads `old`, and `after`, can be done by then."""
+        group, readers = self.fusion.group_of[new], [*self.fusion.readers[old], *after]
         own = [(read, stage) for stage in group.stages.values() for read in stage.reads if root_of(read.attr) is old]
         is_update = isinstance(new.prim, Piecewise)
-        if not is_native(new):
+        if not is_native(new) or group in after:
             return False
         if is_update:
             is_safe = len(own) == 1

@@ -9,7 +9,7 @@ from typing import Any
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS, REAL
 from sporeling.lib import arithmetic, random, reductions, views
-from sporeling.lib.creation import astype, iota
+from sporeling.lib.creation import as_tensor, astype, iota
 from sporeling.lib.elementary import erf, exp, expm1, log, log1p, tanh
 from sporeling.lib.logic import where
 from sporeling.lib.products import per_channel
@@ -41,7 +41,7 @@ def _sigmoid_rule(grad: T, out: T, input: T) -> tuple[T]:
 @composite(accepts=REAL)
 def relu(input: T) -> T:
     """Replace negative elements by 0. NaN is kept."""
-    return with_gradient(where(input <= 0, 0, input), _relu_rule, [input])
+    return with_gradient(pointwise.maximum(input, as_tensor(0, input.dtype)), _relu_rule, [input])
 
 
 @composite(accepts=REAL)

@@ -10,7 +10,8 @@ from sporeling.lib.elementary import exp
 from sporeling.lib.logic import equal, not_equal, where
 from sporeling.lib.products import per_channel
 from sporeling.lib.types import Axes, T
-from sporeling.runtime.composite import composite
+from sporeling.prims.indexing import Gather
+from sporeling.runtime.composite import composite, with_gradient
 
 REDUCTIONS = ("none", "mean", "sum")
 
@@ -48,6 +49,12 @@ def _weighted(op: str, scores: T, weight: T | None) -> T:
     )
 
 
+def _picked_rule(grad: T, out: T, scores: T, labels: T, axis: int) -> tuple[T]:
+    # A selection, unlike a scatter, fuses with the gradient of the softmax.
+    classes: T = iota(scores.shape, axis, dtypes.int32)
+    return (where(astype(labels, dtypes.int32) == classes, grad, 0),)
+
+
 @composite(accepts=FLOATS, widen=True)
 def nll_loss(
     inputs: T,
@@ -69,9 +76,7 @@ def nll_loss(
     )
     labels = gathering.checked(op, "target", where(counts, labels, 0), inputs.shape[axis], wrap=False)
     scores = _weighted(op, inputs, weight)
-    classes: T = iota(inputs.shape, axis, dtypes.int32)
-    # A selection, unlike a gather, has a gradient that fuses with that of the softmax.
-    losses = -reductions.sum(where(astype(labels, dtypes.int32) == classes, scores, 0), axis, True)
+    losses = -with_gradient(Gather(axis)(scores, labels), _picked_rule, [scores, labels], axis)
     if smoothing:
         losses = (1 - smoothing) * losses - smoothing * reductions.mean(scores, axis, True)
     losses = views.squeeze(where(counts, losses, 0), axis)

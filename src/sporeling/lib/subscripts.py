@@ -15,11 +15,11 @@ from sporeling.lib import gathering, logic, views
 from sporeling.lib.creation import as_tensor
 from sporeling.lib.types import T
 from sporeling.prims.indexing import Scatter
-from sporeling.prims.views import Region, Slice, whole
+from sporeling.prims.views import Region, Reshape, Slice, whole
 from sporeling.runtime import exchange, mutation
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import view
+from sporeling.runtime.dispatch import Indexing, view
 
 
 class Subscript(NamedTuple):
@@ -36,8 +36,8 @@ class Subscript(NamedTuple):
         """Return the view."""
         if self.region == whole(input.shape):
             return input.reshaped(self.shape)
-        sliced = view(Slice(self.region), input)
-        return sliced if sliced.shape == self.shape else sliced.reshaped(self.shape)
+        part = Slice(self.region)
+        return view(part if tuple(map(len, self.region)) == self.shape else Indexing(part, Reshape(self.shape)), input)
 
 
 def _entry(item: Any) -> Any:
@@ -170,6 +170,10 @@ def getitem(input: T, key: Any) -> T:
 def setitem(target: T, key: Any, value: Any) -> None:
     """Carry out `target[key] = value`, converting the value to the target's dtype."""
     source: T = as_tensor(value, target.dtype)
+    if type(key) in (int, slice):
+        part = target[key]
+        mutation.write(part, fitted(source, part.shape))
+        return
     if _is_mask(key) and source.size == 1 and key.shape == target.shape[: key.ndim]:
         # One value under a mask needs no count of the mask, and so no break in a compiled graph.
         mask = key.reshaped(key.shape + (1,) * (target.ndim - key.ndim))

@@ -13,7 +13,7 @@ from sporeling.lib import arithmetic, logic, products, subscripts
 from sporeling.prims.views import Reshape
 from sporeling.runtime import exchange
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import chosen_view
+from sporeling.runtime.dispatch import repeatable, view
 
 
 class TensorBase(TensorCore, results=True):
@@ -26,9 +26,10 @@ class TensorBase(TensorCore, results=True):
         args, kwargs = trees.map_leaves(exchange.share, (args, kwargs), TensorCore)
         return getattr(function, "_implementation", function)(*args, **kwargs)
 
+    @repeatable
     def reshaped(self, shape: Shape) -> Self:
         """Return a view under a shape that is known to fit."""
-        return chosen_view(self, _reshape, shape)
+        return view(Reshape(shape), self)
 
     def _only_element(self) -> Any:
         if self.size != 1:
@@ -62,6 +63,7 @@ class TensorBase(TensorCore, results=True):
     def __iter__(self) -> Iterator[Self]:
         return map(self.__getitem__, range(len(self)))
 
+    @repeatable
     def __getitem__(self, key: Any) -> Self:
         return subscripts.getitem(self, key)
 
@@ -174,10 +176,6 @@ class TensorBase(TensorCore, results=True):
 
     def __matmul__(self, other: Any) -> Self:
         return products.matmul(self, other)
-
-
-def _reshape(old: Shape, new: Shape) -> Reshape:
-    return Reshape(new)
 
 
 def _is_operand(other: object) -> bool:

@@ -11,7 +11,7 @@ from sporeling.lib.types import Axes, T
 from sporeling.prims.markers import Detach
 from sporeling.prims.views import Expand, Permute, Region, Reshape, Slice, whole
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import view
+from sporeling.runtime.dispatch import repeatable, view
 
 
 def require_tensor(op: str, name: str, value: T) -> T:
@@ -26,6 +26,7 @@ def stop_gradient(input: T) -> T:
     return view(Detach(), input)
 
 
+@repeatable
 def reshape(input: T, shape: int | Sequence[int]) -> T:
     """Show the elements, in row-major order, under another shape. One extent may be -1, to be worked out.
 
@@ -42,6 +43,7 @@ def reshape(input: T, shape: int | Sequence[int]) -> T:
     return view(Reshape(extents), input)
 
 
+@repeatable
 def flatten(input: T, start_dim: int = 0, end_dim: int = -1) -> T:
     """Join the axes from `start_dim` to `end_dim`, both included."""
     shape = require_tensor("flatten", "input", input).shape
@@ -70,6 +72,7 @@ def at_least(input: T, rank: int) -> T:
     return view(Reshape(shape + (1,) * (rank - len(shape))), input)
 
 
+@repeatable
 def expand_dims(input: T, axis: int) -> T:
     """Insert an axis of length 1."""
     shape = require_tensor("expand_dims", "input", input).shape
@@ -77,6 +80,7 @@ def expand_dims(input: T, axis: int) -> T:
     return view(Reshape((*shape[:position], 1, *shape[position:])), input)
 
 
+@repeatable
 def squeeze(input: T, axis: Axes = None) -> T:
     """Remove the given axes, which must have length 1, or by default all that have."""
     shape = require_tensor("squeeze", "input", input).shape
@@ -95,6 +99,7 @@ def squeeze_where_possible(input: T, axis: int | Sequence[int]) -> T:
     return view(Reshape(tuple([n for position, n in enumerate(shape) if n != 1 or position not in axes])), input)
 
 
+@repeatable
 def permute(input: T, axes: Sequence[int]) -> T:
     """Reorder the axes: axis `i` of the result is axis `axes[i]` of the input."""
     rank = require_tensor("transpose", "input", input).ndim
@@ -104,6 +109,7 @@ def permute(input: T, axes: Sequence[int]) -> T:
     return view(Permute(order), input)
 
 
+@repeatable
 def swapaxes(input: T, axis0: int, axis1: int) -> T:
     """Exchange two axes."""
     rank = require_tensor("swapaxes", "input", input).ndim
@@ -128,6 +134,7 @@ def moveaxis(input: T, source: int | Sequence[int], destination: int | Sequence[
     return view(Permute(tuple(order)), input)
 
 
+@repeatable
 def broadcast_to(input: T, shape: Sequence[int]) -> T:
     """Repeat axes of length 1, and add leading ones. An extent of -1 keeps the input's."""
     extents = check.integers("broadcast_to", "shape", shape, -1)
@@ -146,6 +153,7 @@ def along(shape: Shape, axis: int, kept: range) -> Region:
     return (*whole(shape[:axis]), kept, *whole(shape[axis + 1 :]))
 
 
+@repeatable
 def narrow(input: T, axis: int, start: int, length: int) -> T:
     """Keep `length` positions of one axis, from `start`."""
     position = check.axis("narrow", "axis", axis, require_tensor("narrow", "input", input).ndim)
@@ -220,6 +228,7 @@ def tensor_split(input: T, indices_or_sections: int | Sequence[int], axis: int =
     return tuple([view(Slice(along(input.shape, position, span)), input) for span in spans])
 
 
+@repeatable
 def flip(input: T, axes: Sequence[int]) -> T:
     """Reverse the given axes."""
     flipped = check.axes("flip", "dims", axes, require_tensor("flip", "input", input).ndim)

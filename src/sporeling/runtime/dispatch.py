@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass
+from functools import lru_cache, wraps
+from typing import Any, TypeVar
 
 from sporeling.base import shapes
 from sporeling.base.bounded import remember
@@ -21,6 +22,7 @@ from sporeling.runtime.function import Function
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of
 
+F = TypeVar("F", bound=Callable[..., Any])
 _new_link = tuple.__new__  # Three times as fast as the named tuple's own constructor.
 _functions: dict[Hashable, Function] = {}
 
@@ -47,11 +49,12 @@ def apply(prim: Prim, tensors: Sequence[TensorCore] = ()) -> Any:
 TensorCore._dispatch = apply
 
 
+@dataclass(frozen=True, slots=True)
 class Indexing(View):
     """A slice and then a reshape, as one view. Graphs get the two primitives."""
 
-    def __init__(self, part: Slice, reshape: Reshape) -> None:
-        self.part, self.reshape = part, reshape
+    part: Slice
+    reshape: Reshape
 
     def infer(self, x: Spec) -> Spec:
         return self.reshape.infer(x)
@@ -70,28 +73,22 @@ _Viewed = tuple[View, Layout | None, Strides | None]
 _views: dict[Hashable, _Viewed] = {}
 
 
-def _viewed(source: TensorCore, choose: Callable[..., View], arguments: tuple[Hashable, ...]) -> _Viewed:
+def _viewed(source: TensorCore, prim: View) -> _Viewed:
     """Return the primitive, the view's layout and its logical strides; those are None if no view can have them."""
     layout, logical = source._layout, source._link and source._link.strides
-    key = choose, layout, logical, arguments
-    found = _views.get(key)
+    found = _views.get((prim, layout, logical))
     if found is None:
-        prim = choose(layout.shape, *arguments)
         physical = prim.strides(layout.shape, layout.strides)
         seen = prim.strides(layout.shape, shapes.dense_strides(layout.shape) if logical is None else logical)
         spec = prim.infer(layout.spec)
         found = prim, physical and Layout.of(spec, physical[0] if spec.size else None), seen and seen[0]
-        remember(_views, key, found, 4096)
+        remember(_views, (prim, layout, logical), found, 4096)
     return found
-
-
-def _given(shape: Shape, prim: View) -> View:
-    return prim
 
 
 def look(prim: View, source: C) -> tuple[C, bool]:
     """Return a view that is neither linked nor recorded, and whether it shares the memory of `source`."""
-    return _look(source, _viewed(source, _given, (prim,)))
+    return _look(source, _viewed(source, prim))
 
 
 def _look(source: C, viewed: _Viewed) -> tuple[C, bool]:
@@ -128,12 +125,44 @@ def _view_derivative(prim: View, layout: Layout) -> Function:
 
 def view(prim: View, source: C) -> C:
     """Return a view of `source`."""
-    return chosen_view(source, _given, prim)
+    return _attach(source, _viewed(source, prim))
 
 
-def chosen_view(source: C, choose: Callable[..., View], *arguments: Hashable) -> C:
-    """Return the view that `choose(source.shape, *arguments)` describes. It is asked once for equal arguments."""
-    prim, _, logical = viewed = _viewed(source, choose, arguments)
+def _spelling(argument: Any) -> Hashable:
+    """Return a key for an argument made of integers, slices, None and Ellipsis. Raise KeyError for any other."""
+    kind = type(argument)
+    if kind is int or argument is None or argument is Ellipsis:
+        return argument  # type: ignore[no-any-return]
+    if kind is slice:
+        return kind, _spelling(argument.start), _spelling(argument.stop), _spelling(argument.step)
+    if kind is not tuple:
+        raise KeyError(kind)
+    return tuple([item if type(item) is int else _spelling(item) for item in argument])
+
+
+def repeatable(function: F) -> F:
+    """Speed up a function that returns a view of its first argument, by remembering which for plain arguments."""
+    known: dict[Hashable, _Viewed] = {}
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            source = args[0]
+            key = source._layout, source._link and source._link.strides, _spelling(args[1:])
+        except (AttributeError, IndexError, KeyError):
+            return function(*args, **kwargs)
+        if not kwargs and (viewed := known.get(key)) is not None:
+            return _attach(source, viewed)
+        result = function(*args, **kwargs)
+        if not kwargs and result._link is not None and result._link.parent is source:
+            remember(known, key, _viewed(source, result._link.prim), 2048)
+        return result
+
+    return call  # type: ignore[return-value]
+
+
+def _attach(source: C, viewed: _Viewed) -> C:
+    prim, _, logical = viewed
     result, is_shared = _look(source, viewed)
     if state.tapes:
         record_view(prim, source, result)

@@ -14,6 +14,7 @@ from sporeling.base.dtypes import DType
 from sporeling.lib import creation, diagonals, joining, reductions, reinterpreting, views
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Axes
+from sporeling.runtime.dispatch import repeatable
 
 _Extents = int | Sequence[int] | TensorBase
 
@@ -26,10 +27,12 @@ def _listed(op: str, values: tuple[Any, ...], keyword: Any) -> Any:
 
 
 class ShapeMethods(FillingMethods):
+    @repeatable
     def reshape(self, *extents: _Extents, shape: _Extents | None = None) -> Self:
         """Show the elements under another shape, in which one extent may be -1."""
         return views.reshape(self, _listed("reshape", extents, shape))
 
+    @repeatable
     def view(self, *extents: _Extents | DType, shape: _Extents | None = None, dtype: DType | None = None) -> Self:
         """Like `reshape`. Given a dtype, return a copy of the bytes as that, with the last axis resized to fit."""
         if dtype is None and not (extents and isinstance(extents[0], DType)):
@@ -77,10 +80,12 @@ class ShapeMethods(FillingMethods):
         return views.squeeze_where_possible(self, listed)
 
     @renamed(axis="dims")
+    @repeatable
     def permute(self, *axes: _Extents, dims: _Extents | None = None) -> Self:
         """Reorder the axes."""
         return views.permute(self, _listed("permute", axes, dims))
 
+    @repeatable
     def transpose(self, *axes: _Extents | None, dim0: int | None = None, dim1: int | None = None) -> Self:
         """Reorder all axes, by default in reverse. Given two of more than two axes, exchange them."""
         axes += tuple([axis for axis in (dim0, dim1) if axis is not None])
