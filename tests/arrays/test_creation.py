@@ -136,7 +136,7 @@ class TestCreation(ValueTable):
             math_ops.RaggedRange(ms.int32),
             lambda *_: (I32([0, 3, 3, 5]), F([2, 3, 4, 8, 6.5])),
             F([2, 5, 8]),
-            F([5, 3, 6]),
+            F([4.5, 3, 6]),
             F([1, 1, -1.5]),
         ),
         Case(
@@ -155,6 +155,7 @@ class TestCreation(ValueTable):
                 ops.identity,
                 ops.Identity(),
                 ops.deepcopy,
+                lambda x: ops.UpdateState()(ops.Load()(x), None),
                 mint.clone,
                 lambda x: array_ops.IdentityN()([x])[0],
                 lambda x: ops.Depend()(x, None),

@@ -200,6 +200,7 @@ class TestScattering(ValueTable):
             (
                 ops.TensorScatterElements(1, "add"),
                 ops.ScatterAddWithAxis(1),
+                ops.TensorScatterElementsExt(1, reduce="add"),
                 lambda x, i, u: mint.scatter_add(x, 1, i, u),
                 lambda x, i, u: x.scatter_add(1, i, u),
                 on_copy(lambda x, i, u: x.scatter_add_(1, i, u)),
@@ -371,7 +372,8 @@ class TestSegments(ValueTable):
 def test_a_scatter_into_a_parameter_accumulates_over_calls(mode):
     table = Parameter(0 * X)
     for _ in range(2):
-        mode.run(lambda: ops.ScatterAdd()(table, Tensor(ROWS), Tensor(UPDATES)))
+        result = mode.run(lambda: ops.ScatterAdd()(table, Tensor(ROWS), Tensor(UPDATES)))
+    assert str(result) == str(table.asnumpy())
     assert_close(table, updated(0 * X, ROWS, 2 * UPDATES, np.add))
 
 

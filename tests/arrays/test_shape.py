@@ -80,6 +80,7 @@ class TestRearranging(ValueTable):
             lambda x: ops.Transpose()(x, (-1, 0, 1)),
             lambda x: ops.permute(x, (2, 0, 1)),
             lambda x: x.permute(2, 0, 1),
+            lambda x: ops.TransposeView()(x, (2, 0, 1)),
             lambda x: x.transpose((2, 0, 1)),
             lambda x: ops.movedim(x, 2, 0),
             lambda x: x.moveaxis(-1, 0),
@@ -89,6 +90,7 @@ class TestRearranging(ValueTable):
             lambda x: x.swapaxes(0, 2),
             lambda x: ops.swapaxes(x, 0, 2),
             lambda x: ops.swapdims(x, 0, 2),
+            lambda x: ops.TransposeExtView()(x, 0, 2),
             lambda x: mint.transpose(x, 0, -1),
             lambda x: x.transpose(dim0=0, dim1=2),
             lambda x: x.T,
@@ -142,6 +144,10 @@ class TestRearranging(ValueTable):
             ops.fliplr,
             Tensor.fliplr,
             lambda x: x.reverse([1]),
+        ),
+        row("slice", lambda x: x[1:], lambda x: array_ops.StridedSliceV2()(x, Tensor([1]), Tensor([2]), Tensor([1]))),
+        row(
+            "slice-grad", lambda x: np.pad(x, (1, 0)), lambda x: G.StridedSliceV2Grad()((4,), (1,), (4,), (1,), x), x=V
         ),
         row("flipud", np.flipud, ops.flipud, Tensor.flipud),
         *[

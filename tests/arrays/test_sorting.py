@@ -64,6 +64,7 @@ class TestSorting(ValueTable):
             lambda x: (np.sort(x)[:, 2], np.argsort(x)[:, 2]),
             X,
         ),
+        Case("topk-class", lambda x: ops.TopkExt()(x, 2, 0), leading(2, 0, True, np.int64), X),
         Case("nth", lambda x: ops.NthElement(True)(x, 1), lambda x: np.sort(x)[:, -2], X),
         Case(
             "in-top-k",

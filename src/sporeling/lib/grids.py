@@ -93,5 +93,6 @@ def ragged_range(starts: T, limits: T, deltas: T, index_dtype: DType) -> tuple[T
     counts = np.maximum(-((first - limit) // step) if starts.dtype.is_integer else np.ceil((limit - first) / step), 0)
     splits = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
     rows = np.repeat(np.arange(len(first)), np.diff(splits))
-    values = first[rows] + step[rows] * (np.arange(len(rows)) - splits[rows])
-    return as_tensor(splits, index_dtype), as_tensor(values, starts.dtype)
+    origins, strides = [gathering.take_with_mode(x, as_tensor(rows)) for x in (starts, deltas)]
+    counters: T = as_tensor(np.arange(len(rows)) - splits[rows], starts.dtype)
+    return as_tensor(splits, index_dtype), origins + strides * counters

@@ -31,7 +31,7 @@ def _keys(values: Array) -> Any:
     return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)
 
 
-def _leading(values: Array, count: int, descending: bool) -> Array:
+def _leading(values: Array, count: int, descending: bool) -> Any:
     """Return where the first `count` elements of each sorted row are."""
     keys, extent = ~_keys(values) if descending else _keys(values), values.shape[-1]
     if keys.itemsize == 8 or extent > 2**32:
@@ -98,7 +98,7 @@ def in_top_k(x1: T, x2: T, k: int) -> T:
     return is_class & is_near_top & reductions.all(logic.isfinite(x1), 1)
 
 
-def _search_line(line: Array, values: Array, right: bool) -> Array:
+def _search_line(line: Array, values: Array, right: bool) -> Any:
     return np.searchsorted(_keys(line), _keys(values), "right" if right else "left")
 
 

@@ -41,6 +41,9 @@ def fill(type: DType, shape: _Shape, value: Scalar | Tensor) -> Tensor:
     return creation.full(plain(shape), value, dtypes.resolve("fill", "type", type))
 
 
+fill_ = fill
+
+
 def full_like(input: Tensor, fill_value: Scalar | Tensor, *, dtype: DType | None = None) -> Tensor:
     """Return a tensor filled with one value, in the shape and by default the dtype of `input`."""
     return creation.full_like(input, fill_value, optional_dtype("full_like", dtype))

@@ -16,12 +16,17 @@ select_scatter = scattering.select_scatter
 slice_scatter = scattering.slice_scatter
 
 
+def _written(op: str, target: Tensor, value: Tensor) -> Tensor:
+    """Write `value` into `target`, and return a view of that, which is a plain tensor even for a parameter."""
+    return subscripts.assign(target, value, op).reshaped(target.shape)
+
+
 def _write_rows(op: str, target: Tensor, indices: Tensor, updates: Tensor, combine: str | None) -> Tensor:
-    return subscripts.assign(target, scattering.scatter_slices(target, 0, indices, updates, combine, op, False), op)
+    return _written(op, target, scattering.scatter_slices(target, 0, indices, updates, combine, op, False))
 
 
 def _write_at(op: str, target: Tensor, indices: Tensor, updates: Tensor, combine: str | None) -> Tensor:
-    return subscripts.assign(target, scattering.scatter_at(target, indices, updates, combine, op), op)
+    return _written(op, target, scattering.scatter_at(target, indices, updates, combine, op))
 
 
 def scatter_update(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
@@ -151,7 +156,7 @@ def index_add(
     x: Tensor, indices: Tensor, y: Tensor, axis: int, use_lock: bool = True, check_index_bound: bool = True
 ) -> Tensor:
     """Add the slices of `y` to those at `indices` along an axis, in place. Indices are always checked."""
-    return subscripts.assign(x, scattering.index_add(x, axis, indices, y), "index_add")
+    return _written("index_add", x, scattering.index_add(x, axis, indices, y))
 
 
 def inplace_index_add(var: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:

@@ -163,6 +163,7 @@ def roll(input: Tensor, shifts: int | _Vector, dims: Axes = None) -> Tensor:
     return joining.roll(input, plain(shifts), plain(dims))
 
 
+@renamed(axis="dims")
 def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
     """Return a copy with the given axes reversed."""
     return views.require_tensor("flip", "input", input).flip(dims)

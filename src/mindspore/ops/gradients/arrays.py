@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops._margins import MirrorSettings, PadSettings
+from mindspore.ops.gradients.slicing import StridedSliceGrad
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, distributions, joining, masking, padding, scattering, views
@@ -72,3 +74,10 @@ class RandomGammaGrad(Primitive):
     """Returns how a draw of `RandomGamma` moves with `alpha`, while its quantile stays the same."""
 
     __call__ = staticmethod(distributions.gamma_slope)
+
+
+class StridedSliceV2Grad(StridedSliceGrad):
+    """`StridedSliceGrad`, with the gradient of the result as the last argument."""
+
+    def __call__(self, shapex: Any, begin: Any, end: Any, strides: Any, dy: Any) -> Tensor:  # type: ignore[override]
+        return super().__call__(dy, shapex, begin, end, strides)

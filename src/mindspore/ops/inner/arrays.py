@@ -8,6 +8,7 @@ from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import creation as makers, shape as arrangers
 from mindspore.ops.primitive import Primitive
+from mindspore.ops.primitives.slicing import StridedSlice
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, diagonals, segments, slicing, subscripts, views
 
@@ -79,3 +80,7 @@ class SameTypeShape(Primitive):
         check.same_dtype(self.name, x=x.dtype, y=y.dtype)
         check.shape(self.name, "x", x.shape, y.shape)
         return x
+
+
+class StridedSliceV2(StridedSlice):
+    """Another name for `StridedSlice`."""

@@ -35,6 +35,7 @@ from mindspore.ops.gradients.arrays import (
     MirrorPadGrad,
     PadV3Grad,
     RandomGammaGrad,
+    StridedSliceV2Grad,
 )
 from mindspore.ops.gradients.convolution import (
     Conv2DBackpropFilter,
@@ -260,6 +261,7 @@ __all__ = [
     "SparseSliceGrad",
     "SqrtGrad",
     "StridedSliceGrad",
+    "StridedSliceV2Grad",
     "TanhGrad",
     "TraceGrad",
     "UpsampleNearest3DGrad",

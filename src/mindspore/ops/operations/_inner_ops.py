@@ -15,6 +15,7 @@ from mindspore.ops.inner.arrays import (
     MatrixSetDiag,
     SameTypeShape,
     SequenceMask,
+    StridedSliceV2,
     TensorCopySlices,
 )
 from mindspore.ops.inner.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
@@ -151,6 +152,7 @@ from mindspore.ops.inner.sequences import (
     TensorToScalar,
     TupleToTensor,
 )
+from mindspore.ops.inner.series import Rolling, Shift
 from mindspore.ops.inner.updates import Lamb
 
 __all__ = [
@@ -244,6 +246,7 @@ __all__ = [
     "RemainderScalarTensor",
     "RemainderTensorScalar",
     "RemainderTensorTensor",
+    "Rolling",
     "SameTypeShape",
     "ScalarAdd",
     "ScalarBool",
@@ -277,8 +280,10 @@ __all__ = [
     "SequenceSliceSetItem",
     "SequenceStack",
     "SequenceZerosLike",
+    "Shift",
     "Std",
     "StdMean",
+    "StridedSliceV2",
     "SubExt",
     "SubScalar",
     "SumExt",

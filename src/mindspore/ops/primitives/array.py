@@ -110,3 +110,17 @@ class Depend(Primitive):
 
 class DynamicShape(TensorShape):
     """An older name for `TensorShape`."""
+
+
+class UpdateState(Primitive):
+    """Returns `state`. Effects keep the program's order by themselves."""
+
+    def __call__(self, state: object, *effects: object) -> object:
+        return state
+
+
+class Load(Primitive):
+    """Returns the present value of a parameter."""
+
+    def __call__(self, variable: Tensor, state: object = None) -> Tensor:
+        return functions.deepcopy(variable)

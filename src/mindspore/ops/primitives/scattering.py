@@ -235,3 +235,10 @@ class InplaceUpdateV2(Primitive):
 
     def __call__(self, x: Tensor, indices: int | Sequence[int] | Tensor, v: Tensor) -> Tensor:
         return functions.inplace_update(x, v, indices)
+
+
+class TensorScatterElementsExt(TensorScatterElements):
+    """`TensorScatterElements`, with `reduce` for `reduction`."""
+
+    def __init__(self, axis: int = 0, reduce: str = "none") -> None:
+        super().__init__(axis, reduce)

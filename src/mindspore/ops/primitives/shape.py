@@ -183,3 +183,13 @@ class Roll(Primitive):
 
     def __call__(self, input: Tensor) -> Tensor:
         return joining.roll(input, self.shifts, self.dims)
+
+
+class TransposeView(Transpose):
+    """Another name for `Transpose`."""
+
+
+class TransposeExtView(Primitive):
+    """The class form of `ops.swapdims`."""
+
+    __call__ = staticmethod(functions.swapdims)

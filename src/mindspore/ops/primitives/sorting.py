@@ -144,3 +144,12 @@ class InvertPermutation(Primitive):
         if sorted(order) != list(range(len(order))):
             raise ValueError(f"For 'InvertPermutation', 'input_x' must hold each position once, but got {input_x}.")
         return shapes.inverse(order)
+
+
+class TopkExt(Primitive):
+    """The class form of `mint.topk`."""
+
+    def __call__(
+        self, input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
+    ) -> tuple[Tensor, Tensor]:
+        return sorting.topk(input, check.integer(self.name, "k", k, 0), dim, largest)
