@@ -68,7 +68,7 @@ def test_decoding_only_a_crop_gives_the_same_pixels(options, capfd):
     data = encoded(noise(101, 45, 3), **options)
     whole = np.asarray(Image.open(io.BytesIO(data)))
     np.testing.assert_array_equal(v.Decode()(data), whole)
-    for bottom in range(3, 102, 7):
+    for bottom in range(3, 102, 3):
         (part,) = arrays(ds.NumpySlicesDataset(data[None]).map([v.Decode(), v.Crop((bottom - 3, 5), (3, 30))]))
         np.testing.assert_array_equal(part, whole[bottom - 3 : bottom, 5:35])
     results = []

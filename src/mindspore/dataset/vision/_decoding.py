@@ -18,8 +18,8 @@ cv2.setNumThreads(0)
 np.empty(30 * 2**20, np.uint8)
 
 _FRAME_MARKERS = (0xC0, 0xC1)
-_MARGIN_ROWS = 16
-"""Colour is interpolated from the next row of blocks, which must be decoded too for the rows above to be exact."""
+_MARGIN_ROWS = 4
+"""Colour is interpolated from the next rows, which must be decoded too for the rows above to be exact."""
 
 
 def _unreadable(data: Array, error: Exception) -> RuntimeError:
@@ -84,19 +84,20 @@ class Jpeg:
 
     def __getitem__(self, key: tuple[Any, slice, slice, slice]) -> Array:
         (height, width, _), (_, rows, columns, _) = self.shape, key
-        needed = rows.stop + _MARGIN_ROWS
-        shortened = bytearray(_bytes(self.data).data)
+        needed, shortened = min(rows.stop + _MARGIN_ROWS, height), bytearray(_bytes(self.data).data)
         # A file without its end mark may be cut short, which should not go unnoticed for some crops.
-        if needed >= height or not shortened.endswith(b"\xff\xd9"):
+        if not shortened.endswith(b"\xff\xd9"):
             return np.asarray(self)[key]
         struct.pack_into(">H", shortened, self.height_at, needed)
-        top = Image.new("RGB", (width, needed), None)
+        # Pillow decodes here, since OpenCV would print a warning about the rows that are left over.
+        pixels = np.empty((needed, width, 4), np.uint8)
+        top = Image.frombuffer("RGBX", (width, needed), pixels, "raw", "RGBX", 0, 1)
         try:
-            # OpenCV would print a warning about the rows that are left over.
             top.frombytes(shortened, "jpeg", "RGB", "")
         except ValueError:
             return np.asarray(self)[key]
-        return np.asarray(top.crop((columns.start, rows.start, columns.stop, rows.stop)))
+        # An image stays marked read-only for as long as it shares the array's memory.
+        return cv2.cvtColor((pixels if top.readonly else np.asarray(top))[rows, columns], cv2.COLOR_RGBA2RGB)
 
 
 def to_array(data: Array) -> Array:
