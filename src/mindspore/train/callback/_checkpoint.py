@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from mindspore import train
 from mindspore._formats import checkpoints
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -285,4 +286,4 @@ class OnRequestExit(Callback):
         if self.save_mindir:
             batch = params[f"{params.mode}_dataset_element"]
             inputs = batch if params.loss_fn is None else batch[:1]
-            serialization.export(params.network.set_train(False), *inputs, file_name=stem, file_format="MINDIR")
+            train.export(params.network.set_train(False), *inputs, file_name=stem, file_format="MINDIR")
