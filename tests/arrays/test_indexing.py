@@ -390,6 +390,7 @@ class TestRefusals(RefusalTable):
         Refusal(
             "negative", lambda: ops.tensor_scatter_add(Tensor(X), Tensor([[0, -1]]), Tensor([1.0])), RuntimeError, "-1"
         ),
+        Refusal("bool-sub", lambda: ops.scatter_sub(Tensor(MASK), Tensor(ROWS), Tensor(MASK)), TypeError, "Bool"),
         Refusal("too-deep", lambda: ops.gather_nd(Tensor(X), Tensor([[0, 0, 0]])), ValueError, "at most 2"),
         Refusal("updates", lambda: ops.scatter_add(Tensor(X), Tensor([0]), Tensor(X)), ValueError, "'updates'"),
         Refusal("float-index", lambda: ops.take(Tensor(X), Tensor([0.0])), TypeError, "'indices'"),

@@ -1,4 +1,7 @@
-"""Copies of a tensor with some elements updated. `combine` is one of `COMBINATIONS`, or None to overwrite."""
+"""Copies of a tensor with some elements updated.
+
+`combine` is "add", "sub", "mul", "div", "max" or "min", or None to overwrite.
+"""
 
 from __future__ import annotations
 
@@ -14,11 +17,12 @@ from sporeling.prims.views import Embed, Slice, whole
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
 
-COMBINATIONS = ("add", "sub", "mul", "div", "max", "min")
-
 
 def update(input: T, axis: int, positions: T, updates: T, combine: str | None) -> T:
     """Combine slices into one axis, at `positions` that have been checked and are shaped as the slices lie."""
+    if combine in ("sub", "div", "max", "min"):
+        allowed = dtypes.NUMBERS if combine in ("sub", "div") else dtypes.ORDERED
+        check.dtype(f"scatter_{combine}", "input_x", input.dtype, allowed)
     line = gathering.in_line(positions, axis, input.ndim)
     slices = astype(updates, input.dtype).reshaped(shapes.replace(input.shape, axis, positions.size))
     if combine == "sub":
