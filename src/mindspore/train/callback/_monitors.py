@@ -137,8 +137,8 @@ class ProgressBar(Callback):
                 desc=title, total=total, initial=done, postfix=note, unit="step", leave=False, dynamic_ncols=True
             )
             self._bar = self._stack.enter_context(bar)
-            if sys.stdout.isatty():  # Printed lines go above the bar.
-                self._stack.enter_context(contextlib.redirect_stdout(DummyTqdmFile(sys.stdout)))
+            if sys.stdout.isatty():  # Printed lines go above the bar, which needs them on its stream.
+                self._stack.enter_context(contextlib.redirect_stdout(DummyTqdmFile(sys.stderr)))
         self._bar.set_description(title, refresh=False)
         self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(done - self._bar.n)
