@@ -41,6 +41,11 @@ def test_two_ranks_get_the_weights_of_one_process_on_the_joined_batch(tmp_path):
     assert_equal_to_one_process(tmp_path)
 
 
+def test_automatic_mode(tmp_path):
+    succeed("automatic", tmp_path)
+    assert_equal_to_one_process(tmp_path)
+
+
 @pytest.mark.parametrize("scenario", ["collectives", "bookkeeping", "model"])
 def test_ranks_pass_their_own_checks(scenario):
     succeed(scenario)

@@ -8,6 +8,7 @@ from typing import Any
 from mindspore.common.hook_handle import watch_gradient
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
+from mindspore.parallel import _replicas
 from sporeling.base import check, trees
 from sporeling.base.settings import settings
 from sporeling.lib import creation, views
@@ -85,7 +86,8 @@ def go_back(
         if not keep:
             recorded.finish()
     remaining = iter(trained)
-    return inputs, [next(remaining) if w.requires_grad else creation.zeros_like(w) for w in listed(op, weights)]
+    gradients = [next(remaining) if w.requires_grad else creation.zeros_like(w) for w in listed(op, weights)]
+    return inputs, _replicas.mirrored(listed(op, weights), gradients)
 
 
 def differentiate(
