@@ -66,6 +66,7 @@ from mindspore.nn.layer.conv import Conv1d, Conv1dTranspose, Conv2d, Conv2dTrans
 from mindspore.nn.layer.dropout import Dropout, Dropout1d, Dropout2d, Dropout3d
 from mindspore.nn.layer.embedding import Embedding, EmbeddingLookup, MultiFieldEmbeddingLookup
 from mindspore.nn.layer.fractional import FractionalMaxPool2d, FractionalMaxPool3d, LPPool1d, LPPool2d
+from mindspore.nn.layer.graph import GraphCell
 from mindspore.nn.layer.image import MSSSIM, PSNR, SSIM, CentralCrop, ImageGradients
 from mindspore.nn.layer.linalg import MatDet, MatInverse, MatMul, Norm
 from mindspore.nn.layer.normalization import (
@@ -296,6 +297,7 @@ __all__ = [
     "GaussianNLLLoss",
     "GlobalBatchNorm",
     "GradAccumulationCell",
+    "GraphCell",
     "GroupNorm",
     "HShrink",
     "HSigmoid",

@@ -1,4 +1,4 @@
-"""Saving and loading checkpoints."""
+"""Saving and loading checkpoints and models."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mindspore import context as context, nn as nn
-from mindspore._formats import checkpoints
-from mindspore._formats.entries import Entries
+from mindspore._formats import atomic, checkpoints
+from mindspore._formats.entries import DamagedFileError, Entries
 from mindspore.common.parameter import Parameter as Parameter
 from mindspore.common.tensor import Tensor as Tensor
 from mindspore.nn.cell import Cell
@@ -22,6 +22,9 @@ from sporeling.base import check
 from sporeling.ir.graph import Array
 from sporeling.lib import joining
 from sporeling.runtime import exchange, literals
+
+if TYPE_CHECKING:
+    from mindspore._formats.mindir_reader import FuncGraph
 
 FileName = str | os.PathLike[str]
 Prefixes = str | Sequence[str] | None
@@ -282,3 +285,51 @@ def build_searched_strategy(strategy_filename: FileName) -> dict[str, Any]:
     raise NotImplementedError(
         f"For 'build_searched_strategy', sharding strategies such as '{strategy_filename}' are not supported."
     )
+
+
+def export(
+    net: Callable[..., Any],
+    *inputs: Any,
+    file_name: FileName,
+    file_format: str,
+    enc_key: bytes | None = None,
+    enc_mode: str = "AES-GCM",
+    dataset: object = None,
+    obf_config: object = None,
+    incremental: bool = False,
+) -> None:
+    """Write what `net` computes in inference mode, for inputs like `inputs`, as an "ONNX" or a "MINDIR" file.
+
+    An ONNX model takes any batch size if the network allows that, and so does a MindIR model if an input's first
+    extent is None. What cannot be exported is listed in one NotImplementedError, and no file is written.
+    """
+    from mindspore._formats import exporting
+
+    _refuse_key("export", "enc_key", enc_key)
+    for name, value in (("dataset", dataset), ("obf_config", obf_config)):
+        if value is not None:
+            raise NotImplementedError(f"For 'export', '{name}' is not supported and must be None.")
+    if not callable(net):
+        raise ValueError(f"For 'export', 'net' must be a Cell or a function, but got {type(net).__name__}.")
+    kind = check.choice("export", "file_format", file_format, ("MINDIR", "ONNX", "AIR"))
+    path = _path("export", "file_name", file_name)
+    path = path if path.name.endswith(suffix := f".{kind.lower()}") else path.with_name(path.name + suffix)
+    declared = net.get_inputs() if isinstance(net, Cell) else None
+    given = [Tensor(x) if isinstance(x, np.ndarray) else x for x in declared or inputs]
+    content = exporting.serialized(net, given, kind)
+    with atomic.replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def load(file_name: FileName, *, dec_key: bytes | None = None, dec_mode: str = "AES-GCM") -> FuncGraph:
+    """Read a MindIR file without control flow, for `nn.GraphCell` to run."""
+    from mindspore._formats.mindir_reader import FuncGraph
+
+    _refuse_key("load", "dec_key", dec_key)
+    path = _path("load", "file_name", file_name)
+    if path.suffix != ".mindir" or not path.is_file():
+        raise ValueError(f"For 'load', 'file_name' must name a '.mindir' file that exists, but got '{path}'.")
+    try:
+        return FuncGraph(path.read_bytes())
+    except DamagedFileError as error:
+        raise ValueError(f"For 'load', '{path}' cannot be loaded: {error}.") from None

@@ -129,7 +129,8 @@ class _Step(Cell):
         self.has_bias = check.boolean(op, "has_bias", has_bias)
         weights = _weights(self._kind, input_size, hidden_size, has_bias, dtype)
         self.weight_ih, self.weight_hh = weights[:2]
-        self.bias_ih, self.bias_hh = weights[2:] or (None, None)
+        self.bias_ih = weights[2] if has_bias else None
+        self.bias_hh = weights[3] if has_bias else None
 
     def construct(self, x: Tensor, hx: Any) -> Any:
         weights = [w for w in (self.weight_ih, self.weight_hh, self.bias_ih, self.bias_hh) if w is not None]
