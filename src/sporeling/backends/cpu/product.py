@@ -111,8 +111,9 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     share_depth = ceil_div(depth, share.extent if share else 1)
     is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
     packs_left = is_far and columns >= 4 * tile.columns
-    # Copying and not computing limits a product of few rows, and long runs copy faster.
-    least_width = 512 if rows <= 48 and step(roles.right, roles.column) == 1 else 192 if packs_left else 64
+    # Main memory limits a product of few rows by a large matrix, and long runs come from it faster.
+    is_streamed = rows <= 48 and step(roles.right, roles.column) == 1 and depth * columns > 1 << 20
+    least_width = 512 if is_streamed else 192 if packs_left else 64
     cut = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth, least_width)
     emitter = CpuEmitter(kernel, specialized)
     emitter.width = min(emitter.width, tile.lanes)
