@@ -1,6 +1,8 @@
 """The MindSpore interface, as implemented by Sporeling."""
 
-from mindspore import common as common, context as context, nn as nn, ops as ops
+from typing import TYPE_CHECKING
+
+from mindspore import common as common, context as context
 from mindspore._paths import deferred
 from mindspore.common import dtype as dtype
 from mindspore.common.api import (
@@ -81,20 +83,24 @@ from mindspore.context import (
     set_context as set_context,
     set_device as set_device,
 )
-from mindspore.ops.functions.batching import vmap as vmap
-from mindspore.ops.functions.differentiation import (
-    get_grad as get_grad,
-    grad as grad,
-    recompute as recompute,
-    value_and_grad as value_and_grad,
-    vjp as vjp,
-)
-from mindspore.ops.functions.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 from mindspore.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from mindspore import nn as nn, ops as ops
+    from mindspore.ops.functions.batching import vmap as vmap
+    from mindspore.ops.functions.differentiation import (
+        get_grad as get_grad,
+        grad as grad,
+        recompute as recompute,
+        value_and_grad as value_and_grad,
+        vjp as vjp,
+    )
+    from mindspore.ops.functions.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 
 from_numpy, from_dlpack, to_dlpack = Tensor.from_numpy, Tensor.from_dlpack, Tensor.to_dlpack
 
 _HOMES = {
+    "mindspore.ops": ("get_grad", "grad", "jacfwd", "jacrev", "jvp", "recompute", "value_and_grad", "vjp", "vmap"),
     "mindspore._process": ("get_current_device", "run_check", "set_deterministic", "set_recursion_limit"),
     "mindspore.runtime": (
         "Event",
@@ -202,4 +208,9 @@ _HOMES = {
 }
 """The names of the parts that load on first use."""
 
-__getattr__ = deferred(__name__, {name: home for home, names in _HOMES.items() for name in names})
+_LATER = {name: home for home, names in _HOMES.items() for name in names}
+
+__getattr__ = deferred(__name__, _LATER)
+
+_UNSTARRED = {"TYPE_CHECKING", "bool", "deferred", "float", "int"}
+__all__ = [name for name in [*globals(), *_LATER, "nn", "ops"] if name[0] != "_" and name not in _UNSTARRED]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ OPERATOR_CLASSES = (
     "mindspore.ops.operations._grad_ops",
     "mindspore.ops.primitive",
 )
+MINT_FUNCTIONS = ("mindspore.mint", "mindspore.mint.nn.functional")
 
 
 def offer(module: str, *sources: str) -> Callable[[str], Any]:
@@ -22,6 +24,8 @@ def offer(module: str, *sources: str) -> Callable[[str], Any]:
         for source in () if name.startswith("__") and name != "__all__" else sources:
             if hasattr(found := importlib.import_module(source), name):
                 return getattr(found, name)
+        if name.endswith("_ext") and module.startswith("mindspore.ops"):  # MindSpore's inner names for `mint`'s.
+            return offer(module, *MINT_FUNCTIONS)(name.removesuffix("_ext"))
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return find
@@ -36,7 +40,7 @@ def deferred(package: str, homes: dict[str, str], *sources: str) -> Callable[[st
 
     def find(name: str) -> Any:
         if name in homes:
-            return getattr(importlib.import_module(homes[name]), name)
+            return vars(sys.modules[package]).setdefault(name, getattr(importlib.import_module(homes[name]), name))
         if name.isidentifier() and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
         return elsewhere(name)

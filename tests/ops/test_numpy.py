@@ -47,6 +47,7 @@ SMOOTH = [
     *rows("gradient", X, 2.0, [0, 1, 3, 7], edge_order=2),
     *rows("diff", X, 2, prepend=1.5),
     *rows("interp", X, RISING, V, left=9.0),
+    *rows("interp", 0.25, RISING, V),
     *rows("linspace logspace geomspace", UNIT[0], UNIT[1], 4, axis=1),
     *rows("clip", X, -0.5, 0.25),
     *rows("where", X > 0, X, 0.5),

@@ -2,7 +2,7 @@
 
 from mindspore._paths import deferred
 
-__getattr__ = deferred(__name__, {}, "mindspore.train.metrics")
+__getattr__ = deferred(__name__, {}, "mindspore.train.metrics", "mindspore._extended")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split

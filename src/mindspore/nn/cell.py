@@ -171,6 +171,10 @@ class Cell(CellState):
         """Keep only the cell's inputs for its gradient, and compute the rest again then."""
         self._is_recomputed, self._is_wrapped = check.boolean("recompute", "mode", mode), True
 
+    def flatten_weights(self, fusion_size: int = 0) -> None:
+        """Ask for fused optimizer updates, which compiled steps have anyway."""
+        check.integer("flatten_weights", "fusion_size", fusion_size, 0)
+
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Self:
         """Give the trainable parameters a number for grouping their communication, which does not change results."""
         for parameter in self.trainable_params(recurse):

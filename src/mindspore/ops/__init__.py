@@ -3,7 +3,7 @@
 from mindspore._paths import deferred
 from mindspore.ops import composite as composite, functional as functional, operations as operations
 
-__getattr__ = deferred(__name__, {"Tensor": "mindspore.common.tensor"})
+__getattr__ = deferred(__name__, {"Tensor": "mindspore.common.tensor"}, "mindspore._extended")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split

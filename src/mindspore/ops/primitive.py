@@ -131,6 +131,8 @@ class PrimitiveWithInfer(Primitive):
         """Return the result, or None to leave it to the built-in operator of this name."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if hasattr(self, "__infer__"):  # It stands in for all three, and only describes the result.
+            return super().__call__(*args, **kwargs)
         self.infer_dtype(*map(_type_of, args))
         self.infer_shape(*map(_shape_of, args))
         value = self.infer_value(*args)

@@ -25,7 +25,7 @@ def _keys(values: Array) -> Any:
     if values.dtype.kind in "iub":
         return values.astype(signed, copy=False)
     # Adding zero makes the two zeros equal. The other bits of a negative float grow as it falls.
-    floats = values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0
+    floats = np.asarray(values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0)
     bits, greatest = floats.view(signed), np.iinfo(signed).max
     bits[np.isnan(floats)] = greatest
     return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)

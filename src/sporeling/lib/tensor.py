@@ -23,7 +23,8 @@ class TensorBase(TensorCore, results=True):
 
     def __array_function__(self, function: Callable[..., Any], types: object, args: Any, kwargs: Any) -> Any:
         """Give NumPy's functions arrays. They would otherwise call our methods, with keywords of their own."""
-        args, kwargs = trees.map_leaves(exchange.share, (args, kwargs), TensorCore)
+        if function not in (np.moveaxis, np.squeeze, np.swapaxes, np.transpose):  # These keep a tensor a tensor.
+            args, kwargs = trees.map_leaves(exchange.share, (args, kwargs), TensorCore)
         return getattr(function, "_implementation", function)(*args, **kwargs)
 
     @repeatable

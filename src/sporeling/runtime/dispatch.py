@@ -128,11 +128,11 @@ def view(prim: View, source: C) -> C:
     return _attach(source, _viewed(source, prim))
 
 
-def _spelling(argument: Any) -> Hashable:
+def _spelling(argument: Any) -> Any:
     """Return a key for an argument made of integers, slices, None and Ellipsis. Raise KeyError for any other."""
     kind = type(argument)
     if kind is int or argument is None or argument is Ellipsis:
-        return argument  # type: ignore[no-any-return]
+        return argument
     if kind is slice:
         return kind, _spelling(argument.start), _spelling(argument.stop), _spelling(argument.step)
     if kind is not tuple:

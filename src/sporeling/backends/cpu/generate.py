@@ -46,7 +46,7 @@ def _describe(kernel: Kernel) -> tuple[str, list[Any]]:
 
     lines: list[object] = []
     for expr in kernel.expressions():
-        attr = (
+        attr: Any = (
             expr.extent if isinstance(expr, Var) else refer(expr.attr) if expr.op in ("load", "require") else expr.attr
         )
         if expr.op == "running":

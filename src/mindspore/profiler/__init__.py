@@ -1,0 +1,3 @@
+"""Measuring where a program spends its time."""
+
+from mindspore.profiler.profiling import Profiler as Profiler
