@@ -22,7 +22,7 @@ FACADES = {
     "ops/functional.py": ["ops/functions"],
     "ops/operations/__init__.py": ["ops/primitives"],
     "ops/operations/_grad_ops.py": ["ops/gradients"],
-    "ops/operations/_inner_ops.py": ["ops/inner"],
+    "ops/operations/_inner_ops.py": ["ops/internals"],
     "nn/__init__.py": [
         "nn/cell.py",
         "nn/grad.py",

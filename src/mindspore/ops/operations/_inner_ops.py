@@ -6,7 +6,7 @@ __getattr__ = offer(__name__, "mindspore.ops.operations")
 
 # The rest of this file is written by tools/exports.py.
 # isort: split
-from mindspore.ops.inner.arrays import (
+from mindspore.ops.internals.arrays import (
     DynamicBroadcastGradientArgs,
     DynamicBroadcastTo,
     DynamicStitch,
@@ -18,8 +18,8 @@ from mindspore.ops.inner.arrays import (
     StridedSliceV2,
     TensorCopySlices,
 )
-from mindspore.ops.inner.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
-from mindspore.ops.inner.extended_math import (
+from mindspore.ops.internals.dynamic import ConvertToDynamic, ErrorOnDynamicShapeInput, GpuConvertToDynamicShape
+from mindspore.ops.internals.extended_math import (
     AcosExt,
     AcoshExt,
     AddExt,
@@ -85,8 +85,8 @@ from mindspore.ops.inner.extended_math import (
     XLogYScalarOther,
     XLogYScalarSelf,
 )
-from mindspore.ops.inner.math import AllFinite, Centralization, ClipByNorm, ConfusionMulGrad, Cummin
-from mindspore.ops.inner.quantization import (
+from mindspore.ops.internals.math import AllFinite, Centralization, ClipByNorm, ConfusionMulGrad, Cummin
+from mindspore.ops.internals.quantization import (
     BatchNormFold,
     BatchNormFold2,
     BatchNormFoldGrad,
@@ -101,8 +101,8 @@ from mindspore.ops.inner.quantization import (
     MinMaxUpdatePerChannel,
     MinMaxUpdatePerLayer,
 )
-from mindspore.ops.inner.recurrent import GRUV2, LSTMV2, CudnnGRU
-from mindspore.ops.inner.scalar import (
+from mindspore.ops.internals.recurrent import GRUV2, LSTMV2, CudnnGRU
+from mindspore.ops.internals.scalar import (
     BoolNot,
     ScalarBool,
     ScalarFloordiv,
@@ -120,7 +120,7 @@ from mindspore.ops.inner.scalar import (
     scalar_le,
     scalar_lt,
 )
-from mindspore.ops.inner.sequences import (
+from mindspore.ops.internals.sequences import (
     InSequence,
     ListAppend,
     ListInsert,
@@ -152,8 +152,8 @@ from mindspore.ops.inner.sequences import (
     TensorToScalar,
     TupleToTensor,
 )
-from mindspore.ops.inner.series import Rolling, Shift
-from mindspore.ops.inner.updates import Lamb
+from mindspore.ops.internals.series import Rolling, Shift
+from mindspore.ops.internals.updates import Lamb
 
 __all__ = [
     "GRUV2",

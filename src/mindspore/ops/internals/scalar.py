@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 
-from mindspore.ops.inner import sequences
+from mindspore.ops.internals import sequences
 from mindspore.ops.primitive import Primitive
 
 
