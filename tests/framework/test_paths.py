@@ -4,8 +4,11 @@ import pkgutil
 import pytest
 
 
-@pytest.mark.parametrize("name", ["", ".dataset", ".mint", ".mint.nn", ".nn", ".numpy", ".ops", ".train"])
-def test_no_submodule_hides_a_public_name(name):
-    package = importlib.import_module("mindspore" + name)
+@pytest.mark.parametrize("path", ["", ".dataset", ".mint", ".mint.nn", ".nn", ".numpy", ".ops", ".train"])
+def test_no_submodule_hides_a_public_name(path):
+    package = importlib.import_module("mindspore" + path)
     submodules = {module.name for module in pkgutil.iter_modules(package.__path__)}
-    assert [name for name in submodules & set(package.__all__) if callable(getattr(package, name))] == []
+    public = {name: vars(package)[name] for name in submodules & set(vars(package))}
+    for name in submodules:
+        importlib.import_module(f"{package.__name__}.{name}")
+    assert public == {name: getattr(package, name) for name in public}
