@@ -222,6 +222,18 @@ def test_a_head_left_out_is_not_filled_from_a_copy(prefix):
         assert load_param_into_net(target, given)[0] == ["fc.weight", "fc.bias"]
 
 
+def test_keys_of_containers_that_mindspore_filled_late():
+    net = nn.Cell()
+    net.stages, net.left, net.right = [nn.CellList() for _ in range(3)]
+    net.stages.extend([nn.SequentialCell(nn.Dense(1, 1, has_bias=False)) for _ in range(2)])
+    net.left.append(nn.Dense(1, 1, has_bias=False))
+    net.right.append(nn.Dense(1, 1, has_bias=False))
+    given = {"0.0.weight": Tensor([[1.0]]), "0.1.0.weight": Tensor([[2.0]]), "0.weight": Tensor([[3.0]])}
+    with pytest.warns(UserWarning, match="2 parameters"):
+        assert load_param_into_net(net, given, strict_load=True) == (["left.0.weight", "right.0.weight"], ["0.weight"])
+    assert [float(stage[0].weight) for stage in net.stages] == [1, 2]
+
+
 def test_parameters_with_one_name_all_survive(tmp_path):
     source, target = nn.Cell(auto_prefix=False), nn.Cell(auto_prefix=False)
     for net in (source, target):

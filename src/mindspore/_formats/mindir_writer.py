@@ -150,7 +150,9 @@ class _Writer:
             case "Concat":
                 return self.apply("Concat", self.tuple_of(*given), settings["axis"])
             case "MatMul":
-                return self.apply("MatMul" if len(shape) == 2 else "BatchMatMul", *given, False, False)
+                return (
+                    self.apply("MatMul", *given, False, False) if len(shape) == 2 else self.apply("MatMulExt", *given)
+                )
             case "ReduceSum" | "ReduceProd" | "ReduceMax" | "ReduceMin":
                 return self.apply(step.op, given[0], given[1].tolist(), True, *[False] * (step.op == "ReduceSum"))
             case "ArgMax" | "ArgMin":

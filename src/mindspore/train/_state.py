@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -46,9 +47,27 @@ def _prefixed(missing: Collection[str], unused: Collection[str], matched: Collec
     return {}
 
 
+def _misnamed(missing: Collection[str], unused: Collection[str]) -> dict[str, str]:
+    """Match the members of containers that were filled after they were assigned, as MindSpore names them.
+
+    It drops the container's name, and may put a part of the first member's path in its place: `stages.1.weight`
+    is saved as `1.weight` or `0.blocks.1.weight`. A key that could mean two parameters is used for neither.
+    """
+    found = {}
+    for name in missing:
+        if parts := re.fullmatch(r"((?:\D[^.]*\.)*?)\D[^.]*\.(\d+\..*)", name):
+            head, tail = parts.groups()
+            keys = [key for key in unused if key.endswith(f".{tail}") and key.startswith(f"{head}0.")]
+            if head + tail in unused or len(keys) == 1:
+                found[name] = head + tail if head + tail in unused else keys[0]
+    claims = Counter(found.values())
+    return {name: key for name, key in found.items() if claims[key] == 1}
+
+
 def _match(net: Cell, parameters: Mapping[str, Parameter], keys: Collection[str], is_strict: bool) -> dict[str, str]:
     """Return the key that each parameter is loaded from."""
     sources = {name: name for name in parameters if name in keys}
+    sources |= _misnamed(parameters.keys() - sources, {*keys} - {*sources})
     if is_strict:
         return sources
     while found := _prefixed(parameters.keys() - sources, {*keys} - {*sources.values()}, sources):
