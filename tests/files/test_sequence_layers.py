@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
+import mindspore as ms
 from mindspore import Tensor, nn, ops
+from mindspore.ops.operations._grad_ops import GRUV2Grad, LSTMGrad
 from mindspore.ops.operations._inner_ops import GRUV2, LSTMV2, CudnnGRU
 from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, check_gradients, noise, tensors
 
@@ -113,6 +115,52 @@ class TestOperators(ValueTable):
             *(X, noise(3, 6), noise(2, 6), noise(6), H[0]),
             order=0,
         ),
+    )
+
+
+def test_gradient_operators(mode):
+    x, h, c, n, w, u, dy = tensors((X, H, C, LENGTHS, noise(56), noise(42), noise(3, 2, 2)))
+
+    def gradients(op, *inputs):
+        def total(*given):
+            y, *last = op(*given)[:-2]
+            return (y * dy).sum() + (sum(last) * c).sum()
+
+        return arrays(ms.grad(total, tuple(range(len(inputs))))(*inputs))
+
+    expected = gradients(ops.LSTM(*SIZES), x, h, c, w)
+    assert_close(mode.run(LSTMGrad(*SIZES), x, h, c, w, dy, h, c, dy, c, c, w), expected)
+    expected = gradients(lambda *given: GRUV2(*SIZES)(*given, n), x, h, u)
+    assert_close(mode.run(GRUV2Grad(*SIZES), x, h, u, n, dy, h, dy, c, u), expected)
+
+
+def flash(barred):
+    def reference(q, k, v):
+        heads = [softmax(np.where(barred, -np.inf, part @ k.mT / 2), -1) @ v for part in np.split(q, 2, -1)]
+        return np.concatenate(heads, -1)
+
+    return reference
+
+
+def flashed(layout="BSH", **settings):
+    def call(*inputs):
+        if layout == "BSND":
+            inputs = [x.reshape(*x.shape[:2], -1, 2) for x in inputs]
+        return ops.flash_attention_score(*inputs, 2, scalar_value=0.5, input_layout=layout, **settings).reshape(1, 2, 4)
+
+    return call
+
+
+QKV = noise(1, 2, 4), noise(1, 3, 2), noise(1, 3, 2, seed=1)
+
+
+class TestFlashAttention(ValueTable):
+    cases = (
+        Case("whole", (flashed(), flashed("BSND")), flash(False), *QKV),
+        Case("mask", flashed(attn_mask=Tensor(np.eye(2, 3, dtype=np.uint8))), flash(np.eye(2, 3)), *QKV, order=0),
+        Case("causal", flashed(sparse_mode=2), flash([[0, 1, 1], [0, 0, 1]]), *QKV, order=0),
+        Case("causal-at-end", flashed(sparse_mode=3), flash([[0, 0, 1], [0, 0, 0]]), *QKV, order=0),
+        Case("band", flashed(sparse_mode=4, pre_tokens=1, next_tokens=0), flash([[0, 0, 1], [1, 0, 0]]), *QKV, order=0),
     )
 
 

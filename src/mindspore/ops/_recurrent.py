@@ -38,3 +38,22 @@ class Packed(Primitive):
             x, state, weights, self._kind, directions, lengths, self.dropout * self.is_train
         )
         return output, *last, creation.full((1, 1), 0, x.dtype), creation.full((1, 1), 0, x.dtype)
+
+
+class Projected(Packed):
+    """An LSTM whose hidden state may be projected to `proj_size` features."""
+
+    _kind = "LSTM"
+
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int,
+        has_bias: bool,
+        bidirectional: bool,
+        dropout: float,
+        proj_size: int = 0,
+    ) -> None:
+        super().__init__(input_size, hidden_size, num_layers, has_bias, bidirectional, dropout)
+        self.proj_size = check.integer(self.name, "proj_size", proj_size, 0)

@@ -59,7 +59,7 @@ from mindspore.ops.functions.array import (
     tuple_to_array,
     type_as,
 )
-from mindspore.ops.functions.attention import multi_head_attention_forward
+from mindspore.ops.functions.attention import flash_attention_score, multi_head_attention_forward
 from mindspore.ops.functions.batching import vmap
 from mindspore.ops.functions.clipping import clip_by_global_norm, clip_by_norm
 from mindspore.ops.functions.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
@@ -1113,6 +1113,7 @@ __all__ = [
     "fill",
     "fill_",
     "fills",
+    "flash_attention_score",
     "flatten",
     "flip",
     "fliplr",

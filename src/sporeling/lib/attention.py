@@ -16,6 +16,14 @@ from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
 
 
+@composite()
+def distances(query: T, key: T) -> T:
+    """Return how many positions each key (a column) lies after each query (a row)."""
+    rows: T = iota((query.shape[-2], 1), 0)
+    columns: T = iota((1, key.shape[-2]), 1)
+    return columns - rows
+
+
 @composite(accepts=FLOATS, widen=True)
 def _weights(query: T, key: T, masks: Sequence[T], is_causal: bool, scale: float | None) -> T:
     scores = matmul(query * (1 / math.sqrt(query.shape[-1]) if scale is None else scale), key, transpose_b=True)
@@ -24,9 +32,7 @@ def _weights(query: T, key: T, masks: Sequence[T], is_causal: bool, scale: float
         views.broadcast_to(mask, scores.shape)
         scores = scores + astype(mask, scores.dtype) if mask.dtype.is_float else where(mask, -math.inf, scores)
     if is_causal:
-        queries: T = iota((scores.shape[-2], 1), 0)
-        keys: T = iota((1, scores.shape[-1]), 1)
-        scores = where(keys > queries, -math.inf, scores)
+        scores = where(distances(query, key) > 0, -math.inf, scores)
     return softmax(scores)
 
 

@@ -108,6 +108,7 @@ from mindspore.ops.gradients.pooling import (
     MaxUnpool2DGrad,
     MaxUnpool3DGrad,
 )
+from mindspore.ops.gradients.recurrent import GRUV2Grad, LSTMGrad
 from mindspore.ops.gradients.resizing import (
     ResizeBicubicGrad,
     ResizeBilinearGrad,
@@ -182,6 +183,7 @@ __all__ = [
     "FractionalMaxPool3DGradWithFixedKsize",
     "FractionalMaxPoolGrad",
     "FractionalMaxPoolGradWithFixedKsize",
+    "GRUV2Grad",
     "GatherDGrad",
     "GatherDGradV2",
     "GeLUGrad",
@@ -197,6 +199,7 @@ __all__ = [
     "KLDivLossGrad",
     "L2NormalizeGrad",
     "LRNGrad",
+    "LSTMGrad",
     "LayerNormGrad",
     "LayerNormGradGrad",
     "LogSoftmaxGrad",

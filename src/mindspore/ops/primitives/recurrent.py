@@ -15,23 +15,8 @@ def _require_defaults(op: str, **given_and_default: tuple[object, object]) -> No
             raise NotImplementedError(f"For '{op}', '{name}' must be {default!r}, but got {given!r}.")
 
 
-class LSTM(_recurrent.Packed):
+class LSTM(_recurrent.Projected):
     """`nn.LSTM` with its matrices, then its biases (two for each layer, or their sum), then its projections in `w`."""
-
-    _kind = "LSTM"
-
-    def __init__(
-        self,
-        input_size: int,
-        hidden_size: int,
-        num_layers: int,
-        has_bias: bool,
-        bidirectional: bool,
-        dropout: float,
-        proj_size: int = 0,
-    ) -> None:
-        super().__init__(input_size, hidden_size, num_layers, has_bias, bidirectional, dropout)
-        self.proj_size = check.integer("LSTM", "proj_size", proj_size, 0)
 
     def __call__(self, input: Tensor, h: Tensor, c: Tensor, w: Tensor) -> tuple[Tensor, ...]:
         return self._unroll(input, [h, c], w)
