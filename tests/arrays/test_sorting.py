@@ -177,3 +177,21 @@ class TestRefusals(RefusalTable):
         Refusal("rows", lambda: ops.searchsorted(Tensor(X), Tensor(X[:2])), ValueError, "last axis"),
         Refusal("sides", lambda: ops.searchsorted(Tensor(X), Tensor(X), right=True, side="left"), ValueError, "'side'"),
     )
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.int64, np.uint8])
+def test_few_greatest_of_long_rows_are_the_start_of_the_sort(dtype, mode):
+    x = np.random.default_rng(0).integers(0, 60, (90, 203)).astype(dtype)
+    if x.dtype.kind == "f":
+        x[0], x[1, 3:], x[2, [7, 100]] = -np.inf, -np.inf, np.nan
+    order = np.argsort(-np.nan_to_num(x.astype(float), nan=99, neginf=-99), stable=True)[:, :5]
+    values, positions = mode.run(lambda x: ops.topk(x, 5), Tensor(x))
+    np.testing.assert_array_equal(positions.asnumpy(), order)
+    np.testing.assert_array_equal(values.asnumpy(), np.take_along_axis(x, order, 1))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int64])
+def test_unique_of_integers_in_a_narrow_range(dtype):
+    x = np.random.default_rng(0).integers(-120, 120, 300).astype(dtype)
+    for result, expected in zip(mint.unique(Tensor(x), True, True, True), np.unique(x, False, True, True)):
+        np.testing.assert_array_equal(result.asnumpy(), expected)

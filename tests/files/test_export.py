@@ -69,9 +69,9 @@ def test_a_batch_that_cannot_vary_stays_fixed(tmp_path, function):
 @pytest.mark.parametrize(
     ("function", "file_format", "pattern"),
     [
-        (lambda x: ops.lgamma(x) + ops.digamma(ops.dropout(x)), "AIR", r"(?s)AIR.*lgamma.*digamma.*random numbers"),
+        (lambda x: ops.bessel_i0(x) + ops.digamma(ops.dropout(x)), "AIR", r"(?s)AIR.*i0.*digamma.*random numbers"),
         (lambda x: x if x.sum() > 0 else -x, "ONNX", "control flow"),
-        (lambda x: ops.lgamma(x), "MINDIR", "lgamma"),
+        (lambda x: ops.digamma(x), "MINDIR", "digamma"),
     ],
 )
 def test_one_error_lists_everything_and_no_file_is_written(tmp_path, function, file_format, pattern):

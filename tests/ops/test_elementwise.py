@@ -362,3 +362,12 @@ class TestRefusals(RefusalTable):
         Refusal("bitpack", lambda: ops.CompareAndBitpack()(Tensor(X), Tensor(0.0)), ValueError, "multiple of 8"),
         Refusal("tolerance", lambda: ops.IsClose(rtol=-1.0), ValueError, "'rtol'"),
     )
+
+
+@pytest.mark.parametrize(("function", "reference", "reach"), [(ops.erfinv, sp.erfinv, 0), (ops.lgamma, sp.gammaln, 30)])
+def test_fitted_special_functions_are_accurate(function, reference, reach):
+    random = np.random.default_rng(0)
+    near_one, wide = 1 - 10 ** random.uniform(-8, 0, 3000), 10 ** random.uniform(-30, reach, 3000)
+    x = np.float32([*near_one, *random.uniform(0, 1 + reach, 3000), *wide, 0, 1, 2, INF, NAN])
+    np.testing.assert_allclose(function(Tensor(x)).asnumpy(), reference(x.astype(float)), 1e-6)
+    np.testing.assert_allclose(function(Tensor(-x[:-2])).asnumpy(), reference(-x[:-2].astype(float)), 2e-6, 2e-6)

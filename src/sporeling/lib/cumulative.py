@@ -12,7 +12,7 @@ from sporeling.base import check, dtypes, promotion
 from sporeling.base.dtypes import ORDERED, DType
 from sporeling.ir.graph import Array, Spec
 from sporeling.lib import elementary, joining, logic, reductions, views
-from sporeling.lib.creation import astype
+from sporeling.lib.creation import astype, iota
 from sporeling.lib.host import host_call
 from sporeling.lib.types import T
 from sporeling.prims import pointwise
@@ -94,18 +94,13 @@ def logcumsumexp(input: T, axis: int, exclusive: bool = False, reverse: bool = F
     return _running("logcumsumexp", np.logaddexp, _log_sum_rule, input, axis, exclusive, reverse)
 
 
-def _record_positions(x: Array, op: str, axis: int) -> Any:
-    records = (np.maximum if op == "cummax" else np.minimum).accumulate(x, axis)
-    positions: Array = np.indices(x.shape, sparse=True)[axis]
-    return np.maximum.accumulate(np.where((x == records) | (x != x), positions, 0), axis)
-
-
 @composite(accepts=ORDERED)
 def running_extreme(input: T, op: str, axis: int, index_dtype: DType = dtypes.int64) -> tuple[T, T]:
     """Return the "cummax" or "cummin" values and their positions. The latest of equals counts, and NaN beats all."""
     position, source = check.axis(op, "axis", axis, input.ndim), input.reshaped(input.shape or (1,))
-    wide = astype(source, dtypes.widened(source.dtype))
-    (found,) = host_call(_record_positions, [wide], [Spec(source.shape, dtypes.int64)], op, position)
+    wide = astype(views.stop_gradient(source), dtypes.widened(source.dtype))
+    is_record = logic.equal(wide, Running(op.removeprefix("cum"), position)(wide)) | logic.isnan(wide)
+    found = Running("max", position)(logic.where(is_record, iota(source.shape, position), 0))
     return Gather(position)(source, found).reshaped(input.shape), astype(found, index_dtype).reshaped(input.shape)
 
 

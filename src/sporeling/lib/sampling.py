@@ -7,11 +7,12 @@ import numpy as np
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import elementary, gathering, random, reductions, sorting, views
+from sporeling.lib import cumulative, elementary, gathering, logic, random, reductions, sorting, views
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.distributions import numpy_generator
 from sporeling.lib.host import host_call
 from sporeling.lib.types import T
+from sporeling.prims.indexing import Require
 from sporeling.runtime import exchange
 from sporeling.runtime.composite import composite
 
@@ -36,15 +37,6 @@ def shuffle(x: T, key: T) -> T:
     return gathering.pick(x, permutation(key, len(x)), 0) if x.ndim else x
 
 
-def _shares(weights: Array, is_cumulative: bool) -> Array:
-    totals = np.cumsum(weights, -1, np.float64)
-    if not ((weights >= 0).all() and np.isfinite(totals[..., -1]).all() and totals[..., -1].all()):
-        raise ValueError(
-            "For 'multinomial', the weights must be finite and not negative, and some in each row positive."
-        )
-    return (totals if is_cumulative else weights) / totals[..., -1:]
-
-
 @composite(accepts=dtypes.ORDERED)
 def multinomial(weights: T, key: T, count: int, replacement: bool, dtype: DType) -> T:
     """Draw `count` positions of the last axis, with chances in proportion to the `weights`."""
@@ -53,15 +45,19 @@ def multinomial(weights: T, key: T, count: int, replacement: bool, dtype: DType)
     shape, classes = (*weights.shape[:-1], check.positive_int("multinomial", "num_samples", count)), weights.shape[-1]
     if classes < (1 if check.boolean("multinomial", "replacement", replacement) else count):
         raise ValueError(f"For 'multinomial', 'input' has {classes} classes, too few for {count} samples.")
-    operand = astype(views.stop_gradient(weights), dtypes.float64)
-    (shares,) = host_call(_shares, [operand], [Spec(weights.shape, dtypes.float64)], replacement)
+    rates = astype(views.stop_gradient(weights), dtypes.float64)
     if replacement:
-        return astype(
-            sorting.searchsorted(shares, random.uniform(key, shape, dtypes.float64), True, dtypes.int64), dtype
-        )
-    # The classes race, each taking an exponential time at its own rate.
-    times = -elementary.log1p(-random.uniform(key, weights.shape, dtypes.float64))
-    return sorting.topk(times / shares, count, -1, False, dtype)[1]
+        running = cumulative.cumsum(rates, -1)
+        total = views.narrow(running, -1, classes - 1, 1)
+        drawn = sorting.searchsorted(running, total * random.uniform(key, shape, dtypes.float64), True, dtypes.int64)
+    else:
+        # The classes race, each taking an exponential time at its own rate.
+        total = reductions.sum(rates, -1, True)
+        times = -elementary.log1p(-random.uniform(key, rates.shape, dtypes.float64))
+        drawn = sorting.topk(times / (rates / total), count, -1, False)[1]
+    is_valid = (reductions.amin(views.stop_gradient(weights), -1, True) >= 0) & (total > 0) & logic.isfinite(total)
+    message = "For 'multinomial', the weights must be finite and not negative, and some in each row positive."
+    return astype(Require(ValueError, message)(drawn, is_valid), dtype)
 
 
 @composite(accepts=dtypes.FLOATS)

@@ -46,10 +46,22 @@ def _groups(input: T, axis: int | None, firsts: Array, inverse: Array, counts: A
     )
 
 
+def _ascending_groups(items: Array) -> tuple[Array, Array, Array]:
+    """Return each group's first position, each item's group, and the groups' sizes."""
+    if items.ndim > 1 or items.dtype.kind != "i" or not items.size or int(items.max()) - int(items.min()) > items.size:
+        return np.unique(items, True, True, True, 0 if items.ndim > 1 else None, equal_nan=False)[1:]
+    # Integers in a narrow range, such as labels and token numbers, are counted instead of sorted.
+    offsets = np.subtract(items, items.min(), dtype=np.int64)
+    counts = np.bincount(offsets)
+    firsts = np.full(len(counts), len(items))
+    np.minimum.at(firsts, offsets, np.arange(len(items)))
+    return firsts[counts > 0], (np.cumsum(counts > 0) - 1)[offsets], counts[counts > 0]
+
+
 def unique(input: T, ascending: bool = True, axis: int | None = None, dtype: DType = dtypes.int64) -> Groups[T]:
     """Group equal elements, or slices along an axis: in ascending order, or else as they first appear."""
     items = _items("unique", input, axis)
-    _, firsts, inverse, counts = np.unique(items, True, True, True, 0 if items.ndim > 1 else None, equal_nan=False)
+    firsts, inverse, counts = _ascending_groups(items)
     if not ascending:
         order = np.argsort(firsts)
         firsts, inverse, counts = firsts[order], np.argsort(order)[inverse], counts[order]

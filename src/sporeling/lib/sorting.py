@@ -8,9 +8,10 @@ import numpy as np
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import ORDERED, DType
+from sporeling.ir import loops
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import gathering, logic, reductions, views
-from sporeling.lib.creation import astype
+from sporeling.lib import gathering, joining, logic, reductions, views
+from sporeling.lib.creation import astype, iota
 from sporeling.lib.host import host_call
 from sporeling.lib.types import T
 from sporeling.prims.indexing import Gather
@@ -46,6 +47,19 @@ def _leading(values: Array, count: int, descending: bool) -> Any:
     return tagged[..., :count] & 0xFFFFFFFF
 
 
+def _greatest_few(rows: T, count: int) -> T:
+    """Do what `_leading` does in descending order, with two vector passes for each element found."""
+    extent, values = rows.shape[-1], astype(rows, dtypes.widened(rows.dtype))
+    positions: T = iota(rows.shape, -1, dtypes.int32 if extent < 2**31 else dtypes.int64)
+    is_left, found = positions >= 0, []
+    for _ in range(count):
+        greatest = reductions.amax(logic.where(is_left, values, loops.identity("max", values.dtype)), -1, True)
+        is_next = is_left & (logic.equal(values, greatest) | logic.isnan(values))
+        found.append(reductions.amin(logic.where(is_next, positions, extent), -1, True))
+        is_left = is_left & logic.not_equal(positions, found[-1])
+    return astype(joining.concat(found, -1), dtypes.int64)
+
+
 @composite(accepts=ORDERED)
 def topk(input: T, k: int | None, axis: int = -1, largest: bool = True, dtype: DType = dtypes.int64) -> tuple[T, T]:
     """Return the `k` greatest or least elements along an axis in order, or with None all, and their positions."""
@@ -57,7 +71,10 @@ def topk(input: T, k: int | None, axis: int = -1, largest: bool = True, dtype: D
         raise ValueError(f"For 'topk', 'k' must be at most {rows.shape[-1]}, the length of axis {axis}, but got {k}.")
     descending = check.boolean(op, "descending" if k is None else "largest", largest)
     spec = Spec((*rows.shape[:-1], count), dtypes.int64)
-    (order,) = host_call(_leading, [views.stop_gradient(rows)], [spec], count, descending)
+    if descending and 0 < count <= min(8, rows.shape[-1] // 16) and rows.size > 2**14:
+        order = _greatest_few(views.stop_gradient(rows), count)
+    else:
+        (order,) = host_call(_leading, [views.stop_gradient(rows)], [spec], count, descending)
     order = views.swapaxes(order, position, -1)
     values, order = Gather(position)(views.at_least(input, 1), order), astype(order, dtype)
     return (values, order) if input.ndim or not count else (values.reshaped(()), order.reshaped(()))
@@ -104,11 +121,11 @@ def _search_line(line: Array, values: Array, right: bool) -> Any:
 
 def _search_rows(rows: Array, values: Array, right: bool) -> Array:
     """Bisect all rows at once, deciding the bits of each answer from the highest down."""
-    keys, wanted, extent = _keys(rows), _keys(values), rows.shape[-1]
+    wanted, extent = _keys(values), rows.shape[-1]
     found = np.zeros(values.shape, np.int64)
     for bit in reversed(range(extent.bit_length())):
         trial = found + (1 << bit)
-        last = np.take_along_axis(keys, np.minimum(trial, extent) - 1, -1)
+        last = _keys(np.take_along_axis(rows, np.minimum(trial, extent) - 1, -1))
         np.copyto(found, trial, where=(trial <= extent) & (last <= wanted if right else last < wanted))
     return found
 

@@ -117,6 +117,7 @@ def swapaxes(input: T, axis0: int, axis1: int) -> T:
     return view(Permute(tuple([{first: second, second: first}.get(axis, axis) for axis in range(rank)])), input)
 
 
+@repeatable
 def moveaxis(input: T, source: int | Sequence[int], destination: int | Sequence[int]) -> T:
     """Move axes to new places, keeping the others in order."""
     rank = require_tensor("moveaxis", "input", input).ndim

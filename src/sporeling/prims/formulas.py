@@ -56,7 +56,8 @@ def chebyshev_fit(function: Callable[[float], float], low: float, high: float, d
     return [float(value) for value in fitted.convert(kind=np.polynomial.Polynomial, domain=[-1, 1]).coef]
 
 
-def _fitted(x: Value, function: Callable[[float], float], low: float, high: float, degree: int) -> Value:
+def fitted(x: Value, function: Callable[[float], float], low: float, high: float, degree: int) -> Value:
+    """Return the polynomial in `x` that stands for `function` between `low` and `high`."""
     constant, *middle, leading = chebyshev_fit(function, low, high, degree)
     result = x * leading
     for coefficient in reversed(middle):
@@ -114,7 +115,7 @@ def _atan_remainder(square: float) -> float:
 def _acute(ratio: Value, is_steep: Value) -> Value:
     """Return the angle whose tangent, or if steep whose cotangent, is `ratio` in `[0, 1]`."""
     square = ratio * ratio
-    angle = ratio + ratio * square * _fitted(square, _atan_remainder, 0, 1, 8)
+    angle = ratio + ratio * square * fitted(square, _atan_remainder, 0, 1, 8)
     return where(is_steep, math.pi / 2 - angle, angle)
 
 
@@ -150,7 +151,7 @@ def _erfc(x: Value) -> Value:
     size = minimum(abs_(x), 11)
     coarse = trunc(size * 256) * (1 / 256)  # Has so few bits that its square is exact.
     bell = exp((coarse - size) * (coarse + size)) * exp(-(coarse * coarse))
-    tail = bell / (1 + size * _fitted((size - 2) / (size + 2), _erfc_remainder, -1, 9 / 13, 9))
+    tail = bell / (1 + size * fitted((size - 2) / (size + 2), _erfc_remainder, -1, 9 / 13, 9))
     return where(x < 0, 2 - tail, tail)
 
 

@@ -16,7 +16,7 @@ from sporeling.prims.reductions import UFUNCS
 
 @dataclass(frozen=True, slots=True)
 class Running(Piecewise):
-    """Each element combined with all before it, by "add" or "mul". Floats are totalled in double precision."""
+    """Each element combined with all before it, by "add", "mul", "max" or "min". Floats are totalled in float64."""
 
     kind: str
     axis: int

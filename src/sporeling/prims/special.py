@@ -1,9 +1,10 @@
-"""Pointwise primitives that NumPy or SciPy always compute."""
+"""Special functions and other rare pointwise primitives. NumPy or SciPy compute all that have no formula."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,21 @@ import numpy as np
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Value
+from sporeling.prims.formulas import Formula, fitted
 from sporeling.prims.pointwise import (
     SINGLE,
     Cast,
     Pointwise,
+    abs_,
     equal,
     exp,
     imag,
     log,
+    log1p,
     minimum,
     rint,
     sign,
+    sin,
     special,
     sqrt,
     where,
@@ -97,13 +102,56 @@ fmod = Pointwise("fmod", np.fmod, lambda g, y, a, b: (g, -g * rint((a - y) / b))
 nextafter = Pointwise("nextafter", np.nextafter, lambda g, y, a, b: (g, None))
 gcd = Pointwise("gcd", np.gcd)
 lcm = Pointwise("lcm", np.lcm)
+
+
+def _erfinv_ratio(depth: float) -> float:
+    """Return `erfinv(x) / x` where `1 - x * x` is `exp(-depth)`."""
+    x = math.sqrt(-math.expm1(-depth))
+    return -NormalDist().inv_cdf(math.exp(-depth) / (1 + x) / 2) / math.sqrt(2) / x
+
+
+def _erfinv_middle(centred: float) -> float:
+    return _erfinv_ratio(centred + 2.5)
+
+
+def _erfinv_tail(centred: float) -> float:
+    return _erfinv_ratio((centred + 3) ** 2)
+
+
+def _erfinv(x: Value) -> Value:
+    depth = -log((1 - x) * (1 + x))  # Below 1 in float32, this stays under 16.
+    middle = fitted(depth - 2.5, _erfinv_middle, -2.5, 2.5, 9)
+    tail = fitted(sqrt(depth) - 3, _erfinv_tail, math.sqrt(5) - 3, 1, 8)
+    return x * where(depth < 5, middle, where(equal(depth, math.inf), depth, tail))
+
+
+def _lgamma_ratio(logarithm: float) -> float:
+    """Return `lgamma(x)` without its zeros at 1 and 2, as a multiple of its growth."""
+    x = math.exp(logarithm)
+    return math.lgamma(x) / ((x - 1) * (x - 2)) * x
+
+
+def _lgamma(x: Value) -> Value:
+    size = abs_(x)
+    is_small, logarithm = size < 0.5, log(size)
+    # A small argument moves up by one: lgamma(x) = lgamma(x + 1) - log(x).
+    zeros = (size - 1) * where(is_small, size, size - 2) / where(is_small, size + 1, size)
+    ratio = fitted(where(is_small, log1p(size), logarithm), _lgamma_ratio, math.log(0.5), math.log(8), 11)
+    inverse = 1 / size
+    series = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse * (1 / 1260)))
+    stirling = (size - 0.5) * (logarithm - 1) + (series + (math.log(2 * math.pi) - 1) / 2)
+    positive = where(size < 8, zeros * ratio - where(is_small, logarithm, 0), stirling)
+    reflected = -log(abs_(sin(math.pi * (x - rint(x)))) * (1 / math.pi)) - (logarithm + positive)
+    return where(x > 0, positive, where(equal(x, rint(x)), math.inf, reflected))
+
+
 population_count = Pointwise("population_count", _count_bits, result=lambda dtype: dtypes.uint8)
 complex_ = Pointwise(
     "complex", _join, lambda g, y, a, b: (Cast(a.dtype)(g), imag(g)), result=_complex_of, holomorphic=False
 )
 
-erfinv = Pointwise("erfinv", special("erfinv"), lambda g, y, x: (g * (math.sqrt(math.pi) / 2) * exp(y * y),))
-lgamma: Pointwise = Pointwise("lgamma", special("gammaln"), lambda g, y, x: (g * digamma(x),))
+erfinv = Formula("erfinv", special("erfinv"), lambda g, y, x: (g * (math.sqrt(math.pi) / 2) * exp(y * y),), _erfinv)
+lgamma: Pointwise = Formula("lgamma", special("gammaln"), lambda g, y, x: (g * digamma(x),), _lgamma)
 digamma: Pointwise = Pointwise("digamma", special("psi"), lambda g, y, x: (g * polygamma(1, x),))
 polygamma: Pointwise = Pointwise(
     "polygamma", _in_double("polygamma"), lambda g, y, n, x: (None, g * polygamma(n + 1, x))

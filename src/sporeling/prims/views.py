@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -204,6 +205,8 @@ class Embed(Elemental):
         return None if x.spec.size else Expand(self.shape)(background)
 
     def prepare(self, x: Value, background: Value) -> Value | None:
+        if 16 * x.spec.size < prod(self.shape):  # Filling is cheaper than testing each position.
+            background = Expand(self.shape)(background)
         # Selecting between two full tensors costs a pass over both for each small update.
         return Overwrite(self.region)(background, x) if background.shape == self.shape else None
 
