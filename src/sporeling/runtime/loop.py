@@ -9,7 +9,6 @@ from itertools import accumulate
 import numpy as np
 
 from sporeling import backends
-from sporeling.base import shapes
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request, root_of, views_of
 from sporeling.ir.graph import Array, Graph, Prim, Spec, Value, placeholder
@@ -174,7 +173,8 @@ def build(body: Graph, states: int, rows: int, operands: Sequence[Value], revers
     )
     weights = {node.operands[1] for node in users if isinstance(node.prim, Matmul)}
     values = Graph(body.inputs[first:], hoisted).inline(operands[first:])
-    values = [Copy(shapes.row_major(len(x.shape)))(x) if old in weights else x for old, x in zip(hoisted, values)]
+    # A product of few rows reads a matrix fastest down contiguous columns.
+    values = [Copy((1, 0))(x) if old in weights and len(x.shape) == 2 else x for old, x in zip(hoisted, values)]
     inputs = [placeholder(value.spec) for value in (*body.inputs[:first], *hoisted)]
     inner = Graph(inputs, Graph([*body.inputs[:first], *hoisted], body.outputs).inline(inputs))
     return Loop(inner, states, rows, operands[states].shape[0], reverse), [*operands[:first], *values]

@@ -13,7 +13,7 @@ from sporeling.backends.cpu.tiles import Tile, multiply_row
 from sporeling.backends.llvm.builder import SIZES, Builder, Reg
 
 MOST_ROWS = MOST_DEPTH = 2048
-_BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 20
 """The room for the result block, which starts the scratch memory, and for the panels."""
 _STRIP = 8
 
@@ -33,9 +33,9 @@ def multiply(tile: Tile, packs_left: bool, streams: int) -> str:
     hints = {f"{name}{number}": kind for number in range(streams) for name, kind in (("stream", "ptr"), ("gap", "i64"))}
     builder = Builder(**dict.fromkeys(pointers, "ptr"), **dict.fromkeys(numbers, "i64"), **hints)
     given, scalar = builder.arguments, tile.scalar
-    rows, columns, panels = given["rows"], given["columns"], given["scratch"].offset(_BLOCK_BYTES)
+    rows, columns, panels = given["rows"], given["columns"], given["scratch"].offset(BLOCK_BYTES)
     row_offsets, left_offsets, right_offsets, strip = [
-        panels.offset(_BLOCK_BYTES + 8 * (MOST_DEPTH + TABLE_SLACK) * table) for table in range(4)
+        panels.offset(BLOCK_BYTES + 8 * (MOST_DEPTH + TABLE_SLACK) * table) for table in range(4)
     ]
     pitch = (columns + tile.columns - 1) // tile.columns * tile.columns
     fill_offsets(builder, row_offsets, given["row_walk"], given["first_row"], given["first_row"] + rows)

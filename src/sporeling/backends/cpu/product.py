@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter, Launch
 from sporeling.backends.cpu.roles import Roles, roles_of, step
 from sporeling.backends.llvm import arithmetic
-from sporeling.backends.llvm.builder import Reg
+from sporeling.backends.llvm.builder import Builder, Reg
+from sporeling.backends.llvm.frames import Frame
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
@@ -101,8 +103,52 @@ def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
     return [pair for pair in found.items() if pair[0].nbytes > 8 * _PANEL_BYTES][:3]
 
 
+class _Result(NamedTuple):
+    """A finished block: where it lies, how far apart its rows are, and the rows and columns that it covers."""
+
+    data: Reg
+    pitch: Reg
+    top: Reg
+    bottom: Reg
+    first: Reg
+    last: Reg
+
+
+def _turned(builder: Builder, tile: tiles.Tile, block: _Result) -> _Result:
+    """Transpose a block into the second half of its room."""
+    lanes, height = min(tile.lanes, 8), block.bottom - block.top
+    data, pitch = block.data.offset(blocks.BLOCK_BYTES // 2), (height + 31) & -16
+    transpose = builder.parameter(packing.transpose(tile.scalar, lanes), scalar="ptr")
+    builder.call(transpose, block.data, data, block.pitch, pitch, block.last - block.first, height)
+    return _Result(data, pitch, block.first, block.last, block.top, block.bottom)
+
+
+def _finish(emitter: CpuEmitter, kernel: Kernel, roles: Roles, frame: Frame, block: _Result) -> None:
+    """Run the epilogue over a block."""
+    builder, (*outer, inner), scalar = emitter.builder, roles.rows, arithmetic.memory_type(roles.left.dtype)
+    length = emitter.size(inner.extent)
+    with packing.runs(builder, block.top, block.bottom, length) as (run, first, last):
+        rest = run
+        for variable in reversed(outer):
+            radix = emitter.size(variable.extent)
+            frame, rest = frame.bind(variable, rest % radix), rest // radix
+        with builder.loop(first, last) as row:
+            line = block.data.offset((run * length - block.top + row.index) * block.pitch - block.first, scalar)
+            emitter.finish_row(kernel, roles.column, block.first, block.last, frame.bind(inner, row.index), line)
+
+
+def _is_better_flipped(roles: Roles) -> bool:
+    """Whether to compute the transposed product, which packs a few rows instead of a large matrix."""
+    rows, columns, depth = roles.sizes
+    lanes = target.current().vector_bytes // roles.left.dtype.itemsize
+    is_lopsided = len(roles.rows) == 1 and rows <= 64 and columns >= 4 * rows and depth >= 64
+    return is_lopsided and step(roles.right, roles.depth[-1]) == 1 and round_up(rows, lanes) <= rows * 9 // 8 + 6
+
+
 def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) -> Launch:
     assert kernel.product is not None
+    is_flipped = _is_better_flipped(roles)
+    roles = roles.flipped() if is_flipped else roles
     rows, columns, depth = roles.sizes
     dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
     # Past a few tiles the edges matter little, and code that takes sizes at run time should not change with them.
@@ -140,7 +186,7 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
     column_step = step(roles.right, roles.column)
     # A short product cannot hide the wait for the memory that its epilogue touches.
-    streams = _streams(kernel, roles) if depth <= 64 else []
+    streams = _streams(kernel, roles) if depth <= 64 and not is_flipped else []
     multiply = builder.parameter(blocks.multiply(tile, packs_left, len(streams)), scalar="ptr")
     pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
@@ -171,14 +217,9 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
             is_packed,
             *hints,
         )
-        *outer, inner = roles.rows
-        length = emitter.size(inner.extent)
-        with packing.runs(builder, top.index, bottom, length) as (run, first, last):
-            rest = run
-            for variable in reversed(outer):
-                radix = emitter.size(variable.extent)
-                frame, rest = frame.bind(variable, rest % radix), rest // radix
-            with builder.loop(first, last) as row:
-                line = scratch.offset((run * length - top.index + row.index) * pitch - first_column, tile.scalar)
-                emitter.finish_row(kernel, roles.column, first_column, last_column, frame.bind(inner, row.index), line)
+        block = _Result(scratch, pitch, top.index, bottom, first_column, last_column)
+        if is_flipped:
+            _finish(emitter, kernel, roles.flipped(), frame, _turned(builder, tile, block))
+        else:
+            _finish(emitter, kernel, roles, frame, block)
     return emitter.launch(loops.volume(batch) * ceil_div(rows, cut.rows) * ceil_div(columns, cut.columns))

@@ -24,6 +24,11 @@ class Roles:
     def sizes(self) -> tuple[int, int, int]:
         return loops.volume(self.rows), self.column.extent, loops.volume(self.depth)
 
+    def flipped(self) -> Roles:
+        """Return the roles in the transposed product. There must be one loop over rows."""
+        (row,) = self.rows
+        return Roles(self.right, self.left, self.batch, (self.column,), row, self.depth)
+
 
 def step(load: Expr, variable: Var) -> int:
     """Return how many elements `load` moves as `variable` advances."""
