@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint
 
-demo: .venv/examples.installed
+demo: .venv/demo.installed
 	$(BIN)/python examples/digits.py
 
 test: .venv/test.installed

@@ -211,6 +211,16 @@ def test_matmul(seed, specialized):
     agree(with_gradients(lambda a, b, bias: a @ b + bias, 3), [draw.array(s, dtype) for s in shapes], specialized, 1e-4)
 
 
+@seeds(12)
+def test_few_rows_by_a_transposed_matrix(seed, specialized):
+    draw = Draw(seed)
+    rows, depth, columns = draw.pick([2, 8, 13, 31, 64]), draw.pick([64, 131, 2500]), draw.pick([257, 1030])
+    batch, dtype = draw.pick([(), (), (2,)]), draw.pick([dtypes.float32, dtypes.float32, dtypes.float64])
+    shapes = (*batch, rows, depth), (*batch, columns, depth), (columns,)
+    arrays = [np.ascontiguousarray(draw.array(shape, dtype)) for shape in shapes]
+    agree(lambda a, b, bias: a @ b.swapaxes(-1, -2) + bias, arrays, specialized, 1e-4)
+
+
 def _sliding(draw, rank, most_taps=4):
     kernel, stride, dilation = draw.between(1, most_taps, rank), draw.between(1, 3, rank), draw.pick([1, 1, 2])
     padding = [draw.between(0, (taps - 1) * dilation) for taps in kernel for _ in range(2)]

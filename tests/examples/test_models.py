@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tokenizers
 from PIL import Image
 
 import mindspore as ms
 from tests.harness import assert_close, noise
 
-pytest.importorskip("huggingface_hub")
-tokenizers = pytest.importorskip("tokenizers")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

@@ -157,3 +157,12 @@ def test_keyed_containers(mode):
     assert (table.pop("b"), list(table), "a" in table) == (net, ["a"], True)
     with pytest.raises(TypeError, match="must be of type Cell"):
         table["c"] = 1
+
+
+def test_subclasses_of_layers_can_call_the_operators_that_mindspore_gives_them():
+    x, conv = ms.Tensor(noise(2, 3, 5, 5)), nn.Conv2d(3, 4, 3, 2, has_bias=True)
+    assert_close(conv.bias_add(conv.conv2d(x, conv.weight), conv.bias), conv(x).asnumpy())
+    norm = nn.LayerNorm((5,))
+    assert_close(norm.layer_norm(x, norm.gamma, norm.beta)[0], norm(x).asnumpy())
+    norm.layer_norm = conv
+    assert norm.layer_norm is conv

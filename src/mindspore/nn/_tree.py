@@ -64,7 +64,12 @@ class CellTree:
         if name in self._params:
             scope = scopes.current
             return self._params[name] if scope is None else scope.read(self._params[name])
-        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+        if (operator := self._inherited_operator(name)) is None:
+            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+        return operator
+
+    def _inherited_operator(self, name: str) -> Any:
+        """Return the operator that MindSpore's class has under `name` and users' subclasses call, if there is one."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(value, Parameter):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from mindspore import ops
 from mindspore.common.initializer import Init
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -77,6 +78,13 @@ class _Conv(Cell):
         if self._is_transposed:
             return convolution.conv_transpose(x, weight, self.bias, self._geometry, self.group, self._extra)
         return convolution.conv(x, weight, self.bias, self._geometry, self.group)
+
+    def _inherited_operator(self, name: str) -> Any:
+        if name == "bias_add":
+            return ops.BiasAdd("NHWC" if self._geometry.channels_last else "NCHW")
+        if name == f"conv{self._rank}d" and not self._is_transposed:
+            return lambda x, weight: convolution.conv(x, weight, None, self._geometry, self.group)
+        return None
 
     def extend_repr(self) -> str:
         return (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mindspore.common.initializer import Init, initializer
 from mindspore.common.parameter import Parameter
@@ -130,6 +130,11 @@ class LayerNorm(Cell):
         first = check.axis("LayerNorm", "begin_params_axis", self.begin_params_axis, len(shape))
         check.shape("LayerNorm", "gamma", self.gamma.shape, shape[first:])
         return normalization.layer_norm(input_x, self.begin_norm_axis, self.gamma, self.beta, self.epsilon)
+
+    def _inherited_operator(self, name: str) -> Any:
+        if name != "layer_norm":
+            return None
+        return primitives.LayerNorm(self.begin_norm_axis, self.begin_params_axis, self.epsilon)
 
     def extend_repr(self) -> str:
         return (

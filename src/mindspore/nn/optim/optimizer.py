@@ -193,11 +193,11 @@ class Optimizer(Cell):
     def unique(self, value: bool) -> None:
         self._unique = check.boolean(type(self).__name__, "unique", value)
 
-    def __getattr__(self, name: str) -> Any:
-        # Subclasses expect these operators. `map_reverse` differs from `map_` only in the order of its calls.
+    def _inherited_operator(self, name: str) -> Any:
+        # `map_reverse` differs from `map_` only in the order of its calls.
         kinds = {"map_": "Map", "map_reverse": "Map", "hyper_map": "HyperMap", "hyper_map_reverse": "HyperMap"}
         kind = "AssignAdd" if name == "assignadd" else kinds.get(name)
-        return getattr(ops, kind)() if kind else super().__getattr__(name)
+        return getattr(ops, kind)() if kind else None
 
     def _current(self, settings: Any, scale: float = 1) -> Any:
         """Return a setting, or a tuple of them, with each schedule replaced by `scale` times its value."""

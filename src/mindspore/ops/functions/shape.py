@@ -244,13 +244,22 @@ def batch_to_space_nd(input_x: Tensor, block_shape: int | _Vector, crops: Sequen
     return blocks.batch_to_space(input_x, plain(block_shape), plain(crops))
 
 
-def pad(input_x: Tensor, padding: _Vector, mode: str = "constant", value: Scalar | Tensor | None = None) -> Tensor:
+def pad(
+    input_x: Tensor,
+    padding: _Vector | None = None,
+    mode: str = "constant",
+    value: Scalar | Tensor | None = None,
+    *,
+    paddings: Any = None,
+) -> Tensor:
     """Pad before and after the last axis, then the one before it, and so on. A negative amount crops.
 
     `mode` is "constant", "reflect", "replicate" or "circular". As in MindSpore 1, `padding` may instead hold a pair
-    for every axis, from the first.
+    for every axis, from the first, and be called `paddings`.
     """
-    amounts = plain(padding)
+    if (padding is None) == (paddings is None):
+        raise TypeError("For 'pad', give either 'padding' or 'paddings'.")
+    amounts = plain(paddings if padding is None else padding)
     if isinstance(amounts, tuple) and amounts and isinstance(amounts[0], tuple):
         return _pad_every_axis("pad", input_x, amounts, mode, value)
     return _padding.pad(input_x, _padding.last_axis_first("pad", amounts), mode, value)

@@ -10,7 +10,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.ops import _windows
 from mindspore.ops._windows import Ints
 from mindspore.ops.primitive import Primitive
-from sporeling.base import check
+from sporeling.base import check, dtypes
 from sporeling.lib import convolution, geometry, views
 
 
@@ -117,7 +117,13 @@ class Conv2DBackpropInput(_Convolution):
 
 
 class Conv2DTranspose(Conv2DBackpropInput):
-    """The adjoint of `Conv2D`, with a result of shape `input_size`."""
+    """The adjoint of `Conv2D`, with a result of shape `input_size`. A float16 weight also serves wider inputs."""
+
+    def __call__(self, dout: Tensor, weight: Tensor, input_size: Ints | Tensor) -> Tensor:
+        is_narrower = isinstance(weight, Tensor) and isinstance(dout, Tensor) and weight.dtype is dtypes.float16
+        return super().__call__(
+            dout, weight.astype(dout.dtype) if is_narrower and dout.dtype.is_float else weight, input_size
+        )
 
 
 class Conv3DBackpropInput(_Convolution):

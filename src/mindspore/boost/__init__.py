@@ -1,0 +1,3 @@
+"""Training aids."""
+
+from mindspore.boost.grad_accumulation import GradientAccumulation as GradientAccumulation
