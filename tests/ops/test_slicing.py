@@ -54,3 +54,8 @@ class TestRefusals(RefusalTable):
         ),
         Refusal("two-ellipses", lambda: ops.StridedSlice(ellipsis_mask=3), ValueError, "ellipsis_mask"),
     )
+
+
+def test_strided_slice_gradient_may_lack_axes_of_length_one():
+    result = G.StridedSliceGrad()(Tensor([1.0, 2.0]), (2, 2), (1, 0), (2, 2), (1, 1))
+    assert result.asnumpy().tolist() == [[0, 0], [1, 2]]

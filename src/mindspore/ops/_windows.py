@@ -46,6 +46,8 @@ def unpool_geometry(
     op: str, rank: int, kernel_size: Ints, stride: Ints | None, padding: Ints, data_format: str | None = None
 ) -> Geometry:
     """Check the arguments of an unpool, whose stride is the kernel size if it is None or 0."""
+    if isinstance(padding, tuple) and len(padding) == 2 + rank != 2 * rank and padding[:2] == (1, 1):
+        padding = padding[2:]  # Compat: the gradient classes take a 1 for batch and channel even here.
     is_given = stride is not None and any(check.integers(op, "stride", stride, 0))
     return geometry.sliding(
         op, rank, kernel_size, stride if is_given else None, "pad", padding, data_format=data_format

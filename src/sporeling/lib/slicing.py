@@ -110,9 +110,10 @@ def strided(input_x: T, begin: Sequence[int], end: Sequence[int], strides: Seque
 def strided_gradient(
     dy: T, shape: Shape, begin: Sequence[int], end: Sequence[int], strides: Sequence[int], masks: Masks
 ) -> T:
-    """Return zeros of `shape`, with `dy` where `strided` reads."""
+    """Return zeros of `shape`, with `dy` where `strided` reads. Axes of length 1 need not agree."""
     subscript = masks.parse(
         "StridedSliceGrad", check.integers("StridedSliceGrad", "shapex", shape, 0), begin, end, strides
     )
-    check.shape("StridedSliceGrad", "dy", dy.shape, subscript.shape)
+    if [extent for extent in dy.shape if extent != 1] != [extent for extent in subscript.shape if extent != 1]:
+        check.shape("StridedSliceGrad", "dy", dy.shape, subscript.shape)
     return _among_zeros(dy, shape, subscript.region)
