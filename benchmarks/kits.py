@@ -45,7 +45,8 @@ class MindSporeKit(Kit):
         self.concat, self.softmax, self.permute = self.ops.concat, self.ops.softmax, self.ops.transpose
 
     def _weights(self, layer: Any) -> Sequence[Any]:
-        return layer.trainable_params()
+        # A recurrent layer's names end in the number of its level, by which PyTorch lists them.
+        return sorted(layer.trainable_params(), key=lambda parameter: parameter.name.partition("_l")[2])
 
     def _set(self, parameter: Any, values: np.ndarray) -> None:
         parameter.set_data(self.ms.Tensor(values))

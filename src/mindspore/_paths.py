@@ -14,7 +14,7 @@ OPERATOR_CLASSES = (
     "mindspore.ops.operations._grad_ops",
     "mindspore.ops.primitive",
 )
-MINT_FUNCTIONS = ("mindspore.mint", "mindspore.mint.nn.functional")
+MINT_FUNCTIONS = ("mindspore.mint", "mindspore.mint.nn.functional", "mindspore.mint.linalg")
 
 
 def offer(module: str, *sources: str) -> Callable[[str], Any]:
@@ -24,8 +24,11 @@ def offer(module: str, *sources: str) -> Callable[[str], Any]:
         for source in () if name.startswith("__") and name != "__all__" else sources:
             if hasattr(found := importlib.import_module(source), name):
                 return getattr(found, name)
-        if name.endswith("_ext") and module.startswith("mindspore.ops"):  # MindSpore's inner names for `mint`'s.
-            return offer(module, *MINT_FUNCTIONS)(name.removesuffix("_ext"))
+        # Under `ops`, the functions of `mint` have these suffixes.
+        plain = name.removesuffix("_view").removesuffix("_ext")
+        for source in MINT_FUNCTIONS if plain != name and module.startswith("mindspore.ops") else ():
+            if hasattr(found := importlib.import_module(source), plain):
+                return getattr(found, plain)
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return find

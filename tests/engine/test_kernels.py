@@ -211,10 +211,14 @@ def test_matmul(seed, specialized):
     agree(with_gradients(lambda a, b, bias: a @ b + bias, 3), [draw.array(s, dtype) for s in shapes], specialized, 1e-4)
 
 
-@seeds(12)
+@seeds(32)
 def test_few_rows_by_a_transposed_matrix(seed, specialized):
     draw = Draw(seed)
-    rows, depth, columns = draw.pick([2, 8, 13, 31, 64]), draw.pick([64, 131, 2500]), draw.pick([257, 1030])
+    rows, depth, columns = (
+        draw.pick([2, 8, 13, 31, 64]),
+        draw.pick([64, 131, 2500]),
+        draw.pick([256, 257, 1024, 1030, 4104]),
+    )
     batch, dtype = draw.pick([(), (), (2,)]), draw.pick([dtypes.float32, dtypes.float32, dtypes.float64])
     shapes = (*batch, rows, depth), (*batch, columns, depth), (columns,)
     arrays = [np.ascontiguousarray(draw.array(shape, dtype)) for shape in shapes]

@@ -1,7 +1,5 @@
 """One of the paths that programs import operators from. Each of these paths offers them all."""
 
-from mindspore._paths import offer
+from mindspore._paths import MINT_FUNCTIONS, OPERATOR_CLASSES, offer
 
-__getattr__ = offer(
-    __name__, "mindspore.ops", "mindspore.ops.operations._inner_ops", "mindspore.ops.operations._grad_ops"
-)
+__getattr__ = offer(__name__, "mindspore.ops", *OPERATOR_CLASSES, *MINT_FUNCTIONS)

@@ -2,6 +2,4 @@
 
 from mindspore._paths import offer
 
-__getattr__ = offer(
-    __name__, "mindspore.ops", "mindspore.ops.operations._inner_ops", "mindspore.ops.operations._grad_ops"
-)
+__getattr__ = offer(__name__, "mindspore.ops.auto_generate")

@@ -11,7 +11,8 @@ from mindspore.common.tensor import Tensor
 from mindspore.ops._ranges import range_of
 from sporeling.base import check, dtypes, promotion
 from sporeling.base.dtypes import DType
-from sporeling.lib import creation, diagonals, gathering, grids, reductions, subscripts
+from sporeling.lib import creation, diagonals, gathering, grids, reductions, subscripts, views
+from sporeling.lib.numeric import polynomials
 from sporeling.lib.types import Scalar
 
 _Shape = int | Sequence[int] | Tensor
@@ -151,3 +152,8 @@ def sequence_mask(lengths: Tensor, maxlen: int | None = None) -> Tensor:
     return grids.sequence_mask(
         lengths, builtins.max(int(reductions.amax(lengths)), 0) if maxlen is None else plain(maxlen)
     )
+
+
+def vander(x: Tensor, N: int | None = None) -> Tensor:
+    """Return a row for each element of a vector, with its first `N` powers in descending order."""
+    return polynomials.vander(x, views.require_tensor("vander", "x", x).size if N is None else N, False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import lcm
 from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
@@ -161,6 +162,10 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     is_streamed = rows <= 48 and step(roles.right, roles.column) == 1 and depth * columns > 1 << 20
     least_width = 512 if is_streamed else 192 if packs_left else 64
     cut = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth, least_width)
+    if is_flipped:  # The epilogue's vectors then run along these rows, and must not straddle two blocks.
+        whole = lcm(tile.rows, tile.lanes)
+        height, part = [round_up(min(size, blocks.MOST_ROWS - whole), whole) for size in (cut.rows, cut.pass_rows)]
+        cut = replace(cut, rows=height, pass_rows=part)
     emitter = CpuEmitter(kernel, specialized)
     emitter.width = min(emitter.width, tile.lanes)
     builder, frame = emitter.builder, emitter.root
