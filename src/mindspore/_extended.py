@@ -30,9 +30,7 @@ selu_ext = functional.selu
 softmax_ext = functional.softmax
 softplus_ext = functional.softplus
 threshold_ = functional.threshold_
-unempty = mint.empty
-empty_like = mint.empty_like
-fold_ext = functional.unfold
+unfold_ext = functional.unfold
 
 AvgPool1dExt = nn.AvgPool1d
 AvgPool2dExt = nn.AvgPool2d
