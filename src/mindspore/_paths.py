@@ -24,11 +24,6 @@ def offer(module: str, *sources: str) -> Callable[[str], Any]:
         for source in () if name.startswith("__") and name != "__all__" else sources:
             if hasattr(found := importlib.import_module(source), name):
                 return getattr(found, name)
-        # Under `ops`, the functions of `mint` have these suffixes.
-        plain = name.removesuffix("_view").removesuffix("_ext")
-        for source in MINT_FUNCTIONS if plain != name and module.startswith("mindspore.ops") else ():
-            if hasattr(found := importlib.import_module(source), plain):
-                return getattr(found, plain)
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return find

@@ -2,4 +2,4 @@
 
 from mindspore._paths import MINT_FUNCTIONS, offer
 
-__getattr__ = offer(__name__, *MINT_FUNCTIONS)
+__getattr__ = offer(__name__, *MINT_FUNCTIONS, "mindspore._extended")

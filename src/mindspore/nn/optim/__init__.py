@@ -1,7 +1,9 @@
 """Optimizers."""
 
 # The rest of this file is written by tools/exports.py.
-# isort: split
+# ruff: noqa: RUF022, RUF100
+# isort: off
+# fmt: off
 from mindspore.nn.optim.ada_grad import Adagrad
 from mindspore.nn.optim.adadelta import Adadelta
 from mindspore.nn.optim.adafactor import AdaFactor
@@ -21,24 +23,7 @@ from mindspore.nn.optim.sgd import SGD
 from mindspore.nn.optim.thor import thor
 
 __all__ = [
-    "ASGD",
-    "FTRL",
-    "LARS",
-    "SGD",
-    "AdaFactor",
-    "AdaMax",
-    "Adadelta",
-    "Adagrad",
-    "Adam",
-    "AdamOffload",
-    "AdamWeightDecay",
-    "Lamb",
-    "LazyAdam",
-    "Momentum",
-    "Optimizer",
-    "ProximalAdagrad",
-    "RMSProp",
-    "Rprop",
-    "opt_init_args_register",
+    "ASGD", "AdaFactor", "AdaMax", "Adadelta", "Adagrad", "Adam", "AdamOffload", "AdamWeightDecay", "FTRL", "LARS",
+    "Lamb", "LazyAdam", "Momentum", "Optimizer", "ProximalAdagrad", "RMSProp", "Rprop", "SGD", "opt_init_args_register",
     "thor",
 ]
