@@ -66,7 +66,7 @@ def train(net: nn.Cell, images: np.ndarray, labels: np.ndarray, epochs: int) -> 
     rates = np.linspace(2e-3, 0, epochs * batches, endpoint=False).tolist()
     step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.CrossEntropyLoss()), nn.Adam(net.trainable_params(), rates))
     step.set_train()
-    with tqdm(total=len(rates), desc="training", unit="step") as progress:
+    with tqdm(total=len(rates), desc="training", unit="step", disable=None) as progress:
         for _ in range(epochs):
             for rows in np.array_split(np.random.permutation(len(labels)), batches):
                 loss = step(ms.Tensor(images[rows]), ms.Tensor(labels[rows]))
