@@ -166,3 +166,32 @@ def test_subclasses_of_layers_can_call_the_operators_that_mindspore_gives_them()
     assert_close(norm.layer_norm(x, norm.gamma, norm.beta)[0], norm(x).asnumpy())
     norm.layer_norm = conv
     assert norm.layer_norm is conv
+
+
+def test_containers_filled_after_assignment_give_whole_paths():
+    owner = nn.Cell()
+    owner.first, owner.second, owner.table = nn.CellList(), nn.SequentialCell(), nn.CellDict()
+    owner.first.append(nn.SequentialCell())
+    layers = [nn.Dense(1, 1, has_bias=False) for _ in range(4)]
+    owner.first[0].append(layers[0])
+    owner.second.append(layers[1])
+    owner.second.insert_child_to_cell("head", layers[2])
+    owner.table["key"] = layers[3]
+    assert len(owner.second[1:]) == 1
+    assert names(owner) == ["first.0.0.weight", "second.0.weight", "second.head.weight", "table.key.weight"]
+    assert names(owner) == list(owner.state_dict())
+
+
+def test_append_keeps_a_cell_whose_key_is_a_number():
+    assert len(nn.SequentialCell({"1": nn.ReLU()}).append(nn.Tanh())) == 2
+
+
+def test_a_backward_hook_in_the_old_style_is_told_of_the_order():
+    with pytest.warns(UserWarning, match="takes 'cell_id'"):
+        Product().register_backward_hook(lambda cell_id, grad_input, grad_output: None)
+
+
+def test_scopes():
+    net = nn.SequentialCell(nn.SequentialCell(nn.ReLU()))
+    net.generate_scope()
+    assert net[0][0].get_scope() == "Default/0-SequentialCell/0-ReLU"

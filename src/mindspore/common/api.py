@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import functools
 import gc
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from mindspore import _tracebacks
+from mindspore._arguments import renamed
 from sporeling.base import check
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.state import no_grad, state
@@ -19,6 +22,24 @@ F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 V = TypeVar("V")
 _no_grad = no_grad
+
+
+class Transformed:
+    """The function `call`, which `maker(*arguments)` returned.
+
+    A closure would be shared by copies of the object that holds it, and go on using the original's weights. This is
+    made again instead, from copies of the arguments.
+    """
+
+    def __init__(self, call: Callable[..., Any], maker: Callable[..., Any], *arguments: Any) -> None:
+        functools.update_wrapper(self, call)
+        self._call, self._recipe = call, (maker, arguments)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._call(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+        return self._recipe
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -36,22 +57,60 @@ def _compiled(function: Callable[..., Any]) -> Any:
             raise RecursionError(
                 f"The calls in {function!r} nest too deeply. Look for an endless loop, or use 'set_recursion_limit'."
             ) from error
+        except Exception as error:
+            _tracebacks.shorten(error)
+            raise
 
     call.is_compiled = True  # type: ignore[attr-defined]
-    return call
+    return call if inspect.isfunction(function) else Transformed(call, _compiled, function)
 
 
 @overload
-def jit(function: F, **hints: Any) -> F: ...
+def jit(
+    function: F,
+    input_signature: object = None,
+    hash_args: object = None,
+    jit_config: object = None,
+    *,
+    capture_mode: str = "ast",
+    jit_level: str = "O0",
+    dynamic: int = 0,
+    fullgraph: bool = False,
+    backend: str = "",
+    **options: object,
+) -> F: ...
 @overload
-def jit(function: None = None, **hints: Any) -> Callable[[F], F]: ...
-def jit(function: Callable[..., Any] | None = None, **hints: Any) -> Any:
+def jit(
+    function: None = None,
+    input_signature: object = None,
+    hash_args: object = None,
+    jit_config: object = None,
+    *,
+    capture_mode: str = "ast",
+    jit_level: str = "O0",
+    dynamic: int = 0,
+    fullgraph: bool = False,
+    backend: str = "",
+    **options: object,
+) -> Callable[[F], F]: ...
+@renamed(fn="function")
+def jit(
+    function: Callable[..., Any] | None = None,
+    input_signature: object = None,
+    hash_args: object = None,
+    jit_config: object = None,
+    *,
+    capture_mode: str = "ast",
+    jit_level: str = "O0",
+    dynamic: int = 0,
+    fullgraph: bool = False,
+    backend: str = "",
+    **options: object,
+) -> Any:
     """Compile a function for each signature that it is called with. Use it as a decorator, with or without arguments.
 
-    MindSpore's options, such as `jit_level`, `capture_mode` and `input_signature`, choose among its compilers and do
-    not change results; they are accepted as `hints`.
+    The other arguments choose among MindSpore's compilers, and do not change results.
     """
-    function = hints.pop("fn", function)
     if function is not None and not callable(function):
         raise TypeError(f"For 'jit', 'function' must be callable, but got {function!r}.")
     return _compiled if function is None else _compiled(function)

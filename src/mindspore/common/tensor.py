@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from mindspore._arguments import optional_dtype, plain
-from mindspore.common import hook_handle
+from mindspore._arguments import optional_dtype, plain, renamed
+from mindspore.common import _sharing, hook_handle
 from mindspore.common.hook_handle import HookHandle, Hooks
 from mindspore.common.methods.conversion import ConversionMethods
 from mindspore.common.methods.indexing import IndexingMethods
@@ -55,7 +54,7 @@ class Tensor(
     or one of its extents is None, the result is a `Placeholder`.
     """
 
-    const_arg = has_init = is_meta = False
+    const_arg = has_init = is_meta = init_flag = is_init = False
     init = None
     _gradient_hooks: Hooks | None = None
 
@@ -98,6 +97,8 @@ class Tensor(
             self, literals.to_array(exchange.peek(input_data) if isinstance(input_data, Tensor) else input_data, wanted)
         )
 
+    vars(__new__)["__wrapped__"] = __init__  # Gives the class the signature that users need.
+
     @staticmethod
     def from_numpy(array: Array) -> Tensor:
         """Return a tensor that shares the memory of `array`, or a copy unless that is row-major and writable."""
@@ -106,12 +107,17 @@ class Tensor(
         return exchange.from_array(np.asarray(array).view() if is_shareable else literals.to_array(array))  # type: ignore[no-any-return]
 
     @staticmethod
+    @renamed(dlpack="source")
     def from_dlpack(source: Any) -> Tensor:
-        """Return a tensor that shares the memory of a DLPack capsule, or of an object that offers one."""
-        if not hasattr(source, "__dlpack__"):
-            capsule = source
-            source = SimpleNamespace(__dlpack__=lambda **_: capsule, __dlpack_device__=lambda: (1, 0))
-        return Tensor.from_numpy(np.from_dlpack(source))
+        """Return a tensor that shares the memory of a DLPack capsule, or of an object that offers one.
+
+        Memory that has gaps or is read-only is copied.
+        """
+        array = _sharing.from_capsule(source)
+        order = tuple(sorted(range(array.ndim), key=lambda axis: -array.strides[axis]))
+        if array.flags.c_contiguous or not array.transpose(order).flags.c_contiguous:
+            return Tensor.from_numpy(array)
+        return Tensor.from_numpy(array.transpose(order)).permute(shapes.inverse(order))
 
     @property
     def itemsize(self) -> int:
@@ -159,12 +165,26 @@ class Tensor(
         self.const_arg = check.boolean("set_const_arg", "const_arg", const_arg)
         return self
 
+    @renamed(hook_fn="hook")
     def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
         """Call `hook` with this tensor's gradient whenever that is computed. A result replaces the gradient."""
         if self._gradient_hooks is None:
             self._gradient_hooks = Hooks()
             hook_handle.watch_gradient(self, self._gradient_hooks)
         return self._gradient_hooks.add("register_hook", hook, is_visible_to_traces=self._is_state)
+
+    def hooks(self) -> list[Callable[[Tensor], Tensor | None]]:
+        """List the functions that `register_hook` was given."""
+        return [handle.function for handle in self._gradient_hooks or ()]
+
+    def __contains__(self, element: Self | float) -> bool:
+        return bool(self.equal(element).any())
+
+    def __round__(self, ndigits: int = 0) -> Self:
+        return self.round(decimals=ndigits)
+
+    def __rmatmul__(self, other: Any) -> Tensor:
+        return Tensor(other) @ self
 
     def __str__(self) -> str:
         return str(exchange.peek(self))
@@ -259,6 +279,13 @@ def tensor(
 def is_tensor(obj: object) -> bool:
     """Whether `obj` is a `Tensor`."""
     return isinstance(obj, Tensor)
+
+
+def swap_tensors(t1: Tensor, t2: Tensor) -> None:
+    """Exchange the shapes, dtypes and elements of two tensors. Both stop sharing memory with others."""
+    first, second = [creation.copy(check.instance("swap_tensors", "t1 and t2", x, Tensor)) for x in (t1, t2)]
+    t1._become("swap_tensors", second)
+    t2._become("swap_tensors", first)
 
 
 def frombuffer(buffer: Any, *, dtype: DType, count: int = -1, offset: int = 0) -> Tensor:

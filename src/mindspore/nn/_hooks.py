@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -54,6 +56,12 @@ class CellHooks(CellTree):
 
     def register_backward_hook(self, hook_fn: _Hook) -> HookHandle:
         """Call `hook_fn(cell, grad_input, grad_output)` when the inputs' gradients are done. A result replaces them."""
+        if hasattr(hook_fn, "__code__") and "cell_id" in inspect.signature(hook_fn).parameters:
+            warnings.warn(
+                "This hook takes 'cell_id', as in MindSpore 2.0, where 'grad_input' was the gradient that arrives at "
+                "the cell. As in 2.10, it now gets the cell, the inputs' gradients and then the outputs'.",
+                stacklevel=2,
+            )
         return self._add_hook("backward", hook_fn)
 
     def _call_with_hooks(self, function: _Hook, /, *args: Any, **kwargs: Any) -> Any:

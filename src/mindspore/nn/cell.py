@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
+from mindspore import _tracebacks
 from mindspore.common.jit_config import JitConfig
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Placeholder, Tensor
-from mindspore.nn import _precision, _signature
+from mindspore.nn import _precision, _printing, _signature
 from mindspore.nn._state import CellState
 from mindspore.ops._bprop import call_with_bprop
 from mindspore.ops.functions.language import mixed_precision_cast
@@ -34,6 +35,7 @@ class Cell(CellState):
     _given_flags: Mapping[str, Any] = {}
     _compute_dtype: DType | None = None
     _is_recomputed = False
+    _scope_name: str | None = None
     _declared_inputs: _signature.Declared | None = None
     requires_grad = False
     bprop_debug = False
@@ -52,9 +54,14 @@ class Cell(CellState):
         raise AttributeError(f"For '{type(self).__name__}', the method 'construct' is not defined.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if settings.graph_mode:
-            return self.compile_and_run(*args, **kwargs)
-        return self._run(*args, **kwargs)
+        try:
+            if settings.graph_mode:
+                return self.compile_and_run(*args, **kwargs)
+            return self._run(*args, **kwargs)
+        except Exception as error:
+            path = self._prefix.removesuffix(".")
+            _tracebacks.shorten(error, f"'{path}' ({type(self).__name__})" if path else "")
+            raise
 
     def _run(self, *args: Any, **kwargs: Any) -> Any:
         if self._is_wrapped:
@@ -62,6 +69,10 @@ class Cell(CellState):
         if state.tapes and (hasattr(type(self), "bprop") or "bprop" in self.__dict__):
             return self._compute(*args, **kwargs)
         return self.construct(*args, **kwargs)
+
+    def run_construct(self, cast_inputs: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """Run `construct` with the cell's hooks and precision, and without compiling it."""
+        return self._run(*cast_inputs, **kwargs)
 
     def _compute(self, *args: Any, **kwargs: Any) -> Any:
         if state.tapes and callable(bprop := getattr(self, "bprop", None)):
@@ -167,6 +178,10 @@ class Cell(CellState):
                 tensor.set_dtype(Tensor(0, tensor.dtype).to(*args, device=device, dtype=dtype).dtype)
         return self
 
+    def to_empty(self, *, device: str | None = None, recurse: bool = True) -> Self:
+        """Move to a device, as `to` does. The values need not survive, but do."""
+        return self.to(device=device)
+
     def recompute(self, mode: bool = True, **hints: Any) -> None:
         """Keep only the cell's inputs for its gradient, and compute the rest again then."""
         self._is_recomputed, self._is_wrapped = check.boolean("recompute", "mode", mode), True
@@ -189,9 +204,22 @@ class Cell(CellState):
         """Remember options of compilation, which do not change results."""
         self.jit_config_dict = check.instance("set_jit_config", "jit_config", jit_config, JitConfig).jit_config_dict
 
-    def shard(self, in_strategy: Any, out_strategy: Any = None, parameter_plan: Any = None, **hints: Any) -> Self:
+    def shard(
+        self,
+        in_strategy: Any,
+        out_strategy: Any = None,
+        parameter_plan: Any = None,
+        device: str = "Ascend",
+        level: int = 0,
+    ) -> Self:
         """Accept a hint on partitioning, which does not change results."""
         return self
+
+    def place(self, role: str, rank_id: int) -> None:
+        """Accept the hint on which process should run the cell, which does not change results."""
+
+    def set_auto_parallel(self) -> None:
+        """Accept the hint to partition automatically, which does not change results."""
 
     def set_data_parallel(self) -> None:
         """Accept the hint to partition by samples, which does not change results."""
@@ -211,6 +239,17 @@ class Cell(CellState):
         for path, cell in self.cells_and_names():
             vars(cell)["param_prefix"] = path
 
+    def generate_scope(self) -> None:
+        """Give each cell from here down a scope, such as "Default/fc-Dense"."""
+        self._scope_name = self._scope_name or "Default"
+        for name, cell in self.name_cells().items():
+            cell._scope_name = f"{self._scope_name}/{name}-{type(cell).__name__}"
+            cell.generate_scope()
+
+    def get_scope(self) -> str | None:
+        """Return the scope from `generate_scope`."""
+        return self._scope_name
+
     def set_grad(self, requires_grad: bool = True) -> Self:
         """Accept the hint that the cell will be differentiated, which any cell can be."""
         vars(self)["requires_grad"] = requires_grad
@@ -229,10 +268,7 @@ class Cell(CellState):
 
     def extend_repr(self) -> str:
         """Describe the cell's settings, for `print`."""
-        return ""
+        return _printing.settings(self)
 
     def __repr__(self) -> str:
-        if not self._cells:
-            return f"{type(self).__name__}({self.extend_repr()})"
-        lines = [self.extend_repr(), *[f"({name}): {cell!r}" for name, cell in self._cells.items()]]
-        return f"{type(self).__name__}(\n  " + "\n".join(filter(None, lines)).replace("\n", "\n  ") + "\n)"
+        return _printing.outline(self)

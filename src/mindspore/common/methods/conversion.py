@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from mindspore._arguments import plain
+from mindspore.common import _sharing
 from sporeling.backends import devices
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
@@ -29,13 +30,16 @@ class ConversionMethods(TensorBase):
     numpy = asnumpy
 
     def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Array:
-        return np.asarray(self.asnumpy(), dtype, copy=copy)
+        array = exchange.peek(self) if copy else _sharing.strided(self)
+        if array is None and copy is False:
+            raise ValueError("This view of a Tensor cannot become an array without a copy.")
+        return np.asarray(self.asnumpy() if array is None else array, dtype, copy=copy)
 
     def __dlpack__(self, **options: Any) -> Any:
-        return self.asnumpy().__dlpack__(**options)
+        return _sharing.to_capsule(self, **options)
 
-    def __dlpack_device__(self) -> Any:
-        return self.asnumpy().__dlpack_device__()
+    def __dlpack_device__(self) -> tuple[builtins.int, builtins.int]:
+        return _sharing.HOST
 
     def to_dlpack(self) -> Any:
         """Return a DLPack capsule that shares the tensor's memory."""

@@ -29,9 +29,6 @@ class EdgePad(Cell):
     def construct(self, x: Tensor) -> Tensor:
         return margins.pad(x, self._margins, self._mode, self.value)
 
-    def extend_repr(self) -> str:
-        return f"padding={self.padding}" + ("" if self.value is None else f", value={self.value}")
-
 
 class ConstantPad(EdgePad):
     _mode = "constant"

@@ -46,6 +46,7 @@ class Dense(Cell):
         self.activation = get_activation(activation, "Dense") if isinstance(activation, str) else activation
         if self.activation is not None and not callable(self.activation):
             raise TypeError(f"For 'Dense', 'activation' must be a name, a Cell or an operator, but got {activation!r}.")
+        self.activation_flag = self.activation is not None
 
     def construct(self, x: Tensor) -> Tensor:
         result = products.dense(x, self.weight, self.bias)

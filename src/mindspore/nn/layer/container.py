@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
@@ -11,11 +12,14 @@ from sporeling.base import check
 
 
 class _Container(Cell):
+    def insert_child_to_cell(self, child_name: str, child_cell: Cell | None) -> None:
+        """Hold a cell. Its parameters get this container's whole path, even if that was given before they came."""
+        super().insert_child_to_cell(child_name, child_cell)
+        if self._auto_prefix and child_cell is not None:
+            child_cell.update_parameters_name(f"{self._prefix}{child_name}.")
+
     def _adopt(self, name: str, cell: Cell) -> None:
-        """Hold `cell`. Its parameters get this container's whole path, even if that was given before they came."""
         self.insert_child_to_cell(name, check.instance(type(self).__name__, "cell", cell, Cell))
-        if self._auto_prefix:
-            cell.update_parameters_name(f"{self._prefix}{name}.")
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -47,7 +51,7 @@ class _Sequence(_Container):
         part = SequentialCell() if isinstance(self, SequentialCell) else CellList()
         # A slice shares its cells, so it leaves their parameters' names alone.
         for position, (name, cell) in enumerate(list(self._cells.items())[index]):
-            part.insert_child_to_cell(str(position) if name.isdigit() else name, cell)
+            part._cells[str(position) if name.isdigit() else name] = cell
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
@@ -62,7 +66,7 @@ class _Sequence(_Container):
 
     def append(self, cell: Cell) -> Self:
         """Add a cell at the end."""
-        self._adopt(str(len(self)), cell)
+        self._adopt(next(name for name in map(str, itertools.count(len(self))) if name not in self._cells), cell)
         return self
 
     def extend(self, cells: Iterable[Cell]) -> Self:

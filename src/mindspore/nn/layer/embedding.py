@@ -47,9 +47,6 @@ class Embedding(Cell):
         # Compat: unlike PyTorch's, the padding row is trained like any other.
         return gathering.embedding(ids, self.embedding_table)
 
-    def extend_repr(self) -> str:
-        return f"vocab_size={self.vocab_size}, embedding_size={self.embedding_size}, padding_idx={self.padding_idx}"
-
 
 class EmbeddingLookup(Cell):
     """Maps each id to a row of a table, scaled down to `max_norm`, and an id outside the table to zeros.

@@ -165,9 +165,6 @@ class GroupNorm(Cell):
     def construct(self, x: Tensor) -> Tensor:
         return normalizers.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
 
-    def extend_repr(self) -> str:
-        return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
-
 
 class _InstanceNorm(Cell):
     """Uses each sample's own statistics in every mode. The moving averages are kept, but never read."""

@@ -132,9 +132,6 @@ class _Adaptive(Cell):
         self.output_size = output_size
         self._geometry = geometry.adaptive(type(self).__name__, self._rank, output_size)
 
-    def extend_repr(self) -> str:
-        return f"output_size={self.output_size}"
-
 
 class _AdaptiveAvgPool(_Adaptive):
     def construct(self, input: Tensor) -> Tensor:

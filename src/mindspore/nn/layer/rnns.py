@@ -132,6 +132,11 @@ class _Step(Cell):
         self.bias_ih = weights[2] if has_bias else None
         self.bias_hh = weights[3] if has_bias else None
 
+    def reset_parameters(self) -> None:
+        """Draw the weights again."""
+        for weight in self.get_parameters():
+            weight.set_data(fan_in_parameter(weight.name, None, weight.shape, self.hidden_size, weight.dtype))
+
     def construct(self, x: Tensor, hx: Any) -> Any:
         weights = [w for w in (self.weight_ih, self.weight_hh, self.bias_ih, self.bias_hh) if w is not None]
         views.require_tensor(type(self).__name__, "x", x)

@@ -20,6 +20,9 @@ class _WithMargin(LossBase):
 class CosineEmbeddingLoss(_WithMargin):
     """`1 - cosine` of the rows labelled 1, and the cosine's excess over `margin` of those labelled -1."""
 
+    def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
+        super().__init__(check.number("CosineEmbeddingLoss", "margin", margin, -1, 1), reduction)
+
     def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Tensor:
         return margin_losses.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self.reduction)
 

@@ -32,6 +32,8 @@ class FTRL(Optimizer):
             check.number("FTRL", "learning_rate", learning_rate, 0, ends="()")
         self.lr, self.lr_power = learning_rate, real("FTRL", "lr_power", lr_power, float("-inf"), 0, "(]")
         self.l1, self.l2 = real("FTRL", "l1", l1), real("FTRL", "l2", l2)
+        if not self.is_group:  # Compat: FTRL decays parameters whatever their names.
+            self.decay_flags, self.exec_weight_decay = (True,) * self.param_length, weight_decay != 0
         self.use_locking = check.boolean("FTRL", "use_locking", use_locking)
         self.moments = self._filled("moments", real("FTRL", "initial_accum", initial_accum))
         self.linear = self._filled("linear")

@@ -135,7 +135,7 @@ class Optimizer(Cell):
             return value
         op = type(self).__name__
         if isinstance(value, str) or not isinstance(value, Iterable):
-            value = check.number(op, "learning_rate", value, 0)
+            value = check.number(op, "learning_rate", value, 0, ends="[)")
         is_listed = isinstance(value, Iterable) and not hasattr(value, "shape")
         rates = Parameter(Tensor([*value] if is_listed else value, dtypes.float32), name)  # type: ignore[misc]
         check.rank(op, "learning_rate", rates.shape, 0, 1)
