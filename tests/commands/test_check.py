@@ -115,6 +115,7 @@ PROGRAMS = {
             layer = Own
         else:
             layer = nn.Dense
+            layer(absent=1)  # missing takes no keyword
         layer(absent=1)
     """,
     "a name that the program adds": """
@@ -125,12 +126,29 @@ PROGRAMS = {
     "methods": """
         import numpy as np
         from mindspore import Tensor
+        from mindspore.nn import Cell
         x = Tensor([1])
-        x.untyped_storage()  # missing? Tensor.untyped_storage
+        x.absent()  # missing Tensor.absent
+        Cell().absent()  # missing? Cell.absent
+        y.untyped_storage()  # missing? Tensor.untyped_storage
         y.std(dim=1)  # differs? N - 1
         y.std(axis=1), np.signbit(y), data.repeat(2), "a b".split()
         def construct(self, x):
             return x.repeat(2, 1)  # differs? Tiles
+    """,
+    "instances": """
+        import mindspore as ms
+        def pipeline():
+            data = ms.dataset.MnistDataset("mnist")
+            data = data.map(f, "image").shuffle(10)
+            data = data.batch(32, absent=1)  # missing Dataset.batch takes no keyword 'absent'
+            data.absent()  # missing Dataset.absent
+            data.own = print
+            data.own()
+            while more:
+                data = wrap(data)
+            data.absent()
+        ms.nn.Adam(weights).hyper_map(f, x), ms.nn.TransformerEncoderLayer(4, 2).dense1(x)
     """,
     "guards": """
         import mindspore as ms

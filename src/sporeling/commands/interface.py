@@ -54,6 +54,30 @@ def member(owner: Known, name: str) -> Known | None:
     return Known(path, value, is_bound=owner.is_instance)
 
 
+def lacks_method(owner: Known, name: str) -> bool:
+    """Whether neither the class of an instance, nor its bases or subclasses, has or mentions an attribute."""
+    assert isinstance(owner.value, type)
+    family = [owner.value]
+    for kind in family:
+        family += kind.__subclasses__()
+    spaces = [vars(kind) for kind in {*family, *owner.value.__mro__}]
+    codes = [inspect.unwrap(item).__code__ for space in spaces for item in space.values() if inspect.isfunction(item)]
+    is_mentioned = any(name in code.co_names or repr(name) in repr(code.co_consts) for code in codes)
+    return not is_mentioned and not any(name in space for space in spaces)
+
+
+def result(target: Known) -> Known | None:
+    """Return what a call gives, if it makes an instance or is annotated as returning one of `mindspore`'s."""
+    if isinstance(target.value, type):
+        return target._replace(is_instance=True)
+    if inspect.isfunction(target.value):
+        function = inspect.unwrap(target.value)
+        kind = function.__globals__.get(function.__annotations__.get("return"))
+        if isinstance(kind, type) and kind.__module__.startswith("mindspore.") and kind.__name__[0] != "_":
+            return Known(kind.__name__, kind, is_instance=True)
+    return None
+
+
 def look_up(path: str) -> Known:
     """Return what a dotted path below `mindspore` stands for."""
     found: Known | None = module("mindspore")

@@ -40,7 +40,7 @@ def findings(parts: Sequence[Parsed]) -> list[Finding]:
     if not walker.imports_mindspore:
         return []
     for walker.cell, tree in parts:
-        walker.visit(tree)
+        walker.visit_all(tree.body)
     walker.enter_functions()
     return sorted(set(walker.found))
 
@@ -80,8 +80,11 @@ class _Walker(ast.NodeVisitor):
         self._doubt = ""
         self._in_construct = False
         self._patched: set[str] = set()
+        self._passing: list[str] = []
+        """Names that are bound in several places, whose values are known only to the end of the current block."""
 
         nodes = [node for tree in trees for node in ast.walk(tree)]
+        self._assigned = {n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
         sources = [node for node in nodes if isinstance(node, ast.ImportFrom)]
         ours = [node for node in sources if _is_ours(node.module) and not node.level]
         plain = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
@@ -98,13 +101,16 @@ class _Walker(ast.NodeVisitor):
             self._bindings = Counter(_bound_names(function))
             self._scope = scope.new_child(dict.fromkeys(self._bindings))
             self._in_construct = getattr(function, "name", "") == "construct"
-            self._visit_all([function.body] if isinstance(function, ast.Lambda) else function.body)
+            self.visit_all([function.body] if isinstance(function, ast.Lambda) else function.body)
 
-    def _visit_all(self, nodes: Sequence[ast.AST | None], doubt: str = "") -> None:
-        before, self._doubt = self._doubt, doubt or self._doubt
+    def visit_all(self, nodes: Sequence[ast.AST | None], doubt: str = "") -> None:
+        """Visit a block. If `doubt` is given, it is why the block's errors may not stop the program."""
+        before, self._doubt, count = self._doubt, doubt or self._doubt, len(self._passing)
         for node in filter(None, nodes):
             self.visit(node)
         self._doubt = before
+        while len(self._passing) > count:
+            self._scope[self._passing.pop()] = None
 
     # Reports
 
@@ -139,6 +145,12 @@ class _Walker(ast.NodeVisitor):
             method = interface.member(owner._replace(is_instance=True), name)
             if pattern.holds(None) or (method and pattern.holds(Call(method, node))):
                 self._report_row(node.lineno, pattern, f"{owner.path}.{name}", f"if the object is a {owner.name}")
+
+    def _judge_method(self, owner: Known, name: str, node: ast.Call) -> None:
+        """Judge a call to something that an instance's class does not define as a plain method."""
+        if name not in self._assigned and interface.lacks_method(owner, name):
+            doubt = "unless it is added at run time" if hasattr(owner.value, "__getattr__") else ""
+            self._report(node.lineno, "missing", f"{owner.path}.{name}", doubt)
 
     # Imports
 
@@ -201,18 +213,20 @@ class _Walker(ast.NodeVisitor):
         if isinstance(node.func, ast.Attribute):
             owner = self.visit(node.func.value)
             target = self._attribute(owner, node.func)
-            if owner is None or (owner.is_instance and target is None):
+            if owner is None:
                 self._guess_method(node.func.attr, node)
+            elif owner.is_instance and target is None:
+                self._judge_method(owner, node.func.attr, node)
         else:
             target = self.visit(node.func)
-        self._visit_all([*node.args, *node.keywords])
+        self.visit_all([*node.args, *node.keywords])
         if target is None or target is _FOREIGN or target.is_instance or target.path in self._patched:
             return None
         call = Call(target, node)
         self._judge(target, node.lineno, call)
         for line, fault in call.surplus():
             self._report(line, "missing", f"{target.path} {fault}")
-        return target._replace(is_instance=True) if isinstance(target.value, type) else None
+        return interface.result(target)
 
     def visit_BinOp(self, node: ast.BinOp) -> None:
         left: ast.expr = node
@@ -230,9 +244,10 @@ class _Walker(ast.NodeVisitor):
         value = self.visit(node.value) if node.value else None
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             self.visit(target)
-            # A name that is bound in several places may hold any of their values.
-            if isinstance(target, ast.Name) and self._bindings[target.id] == 1:
+            if isinstance(target, ast.Name) and value is not None:
                 self._scope[target.id] = value
+                if self._bindings[target.id] > 1:
+                    self._passing.append(target.id)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         self.visit(node.annotation)
@@ -241,23 +256,33 @@ class _Walker(ast.NodeVisitor):
     visit_NamedExpr = visit_Assign
 
     def visit_For(self, node: ast.For) -> None:
-        self._visit_all([node.iter, node.target, *node.body, *node.orelse])
+        self.visit_all([node.iter, node.target, *node.body])
+        self.visit_all(node.orelse)
+
+    def visit_While(self, node: ast.While) -> None:
+        self.visit_all([node.test, *node.body])
+        self.visit_all(node.orelse)
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler | ast.match_case) -> None:
+        self.visit_all(list(ast.iter_child_nodes(node)))
+
+    visit_match_case = visit_ExceptHandler
 
     def visit_FunctionDef(self, node: _Function) -> None:
         self.visit(node.args)
         if not isinstance(node, ast.Lambda):
-            self._visit_all([*node.decorator_list, node.returns])
+            self.visit_all([*node.decorator_list, node.returns])
             self._scope[node.name] = None
         self._functions.append((node, self._scope if self._outer is None else self._outer, self.cell, self._doubt))
 
     visit_AsyncFunctionDef = visit_Lambda = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        self._visit_all([*node.decorator_list, *node.bases, *node.keywords])
+        self.visit_all([*node.decorator_list, *node.bases, *node.keywords])
         before = self._scope, self._outer, self._bindings
         self._outer = self._scope if self._outer is None else self._outer
         self._scope, self._bindings = self._outer.new_child(), Counter(_bound_names(node))
-        self._visit_all(node.body)
+        self.visit_all(node.body)
         self._scope, self._outer, self._bindings = before
         self._scope[node.name] = None
 
@@ -265,8 +290,8 @@ class _Walker(ast.NodeVisitor):
         before = self._scope, self._outer
         self._scope, self._outer = self._scope.new_child(), None
         for loop in node.generators:
-            self._visit_all([loop.iter, loop.target, *loop.ifs])
-        self._visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+            self.visit_all([loop.iter, loop.target, *loop.ifs])
+        self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
         self._scope, self._outer = before
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
@@ -278,19 +303,20 @@ class _Walker(ast.NodeVisitor):
         expected = _LOOKUP_ERRORS | ({"Exception", "BaseException"} if only_imports else set())
         is_guard = any(expected & _caught(handler) for handler in node.handlers)
         count = len(self.found)
-        self._visit_all(node.body, "the program catches the error" if is_guard else "")
+        self.visit_all(node.body, "the program catches the error" if is_guard else "")
         is_skipped = is_guard and not any(finding.kind == "missing" for finding in self.found[count:])
         kept = {name: value for name, value in self._scope.maps[0].items() if value and value is not _FOREIGN}
-        self._visit_all(node.handlers, "only in a fallback" if is_skipped else "")
+        self.visit_all(node.handlers, "only in a fallback" if is_skipped else "")
         if is_skipped:
             self._scope.update(kept)
-        self._visit_all([*node.orelse, *node.finalbody])
+        self.visit_all([*node.orelse, *node.finalbody])
 
     def visit_If(self, node: ast.If | ast.IfExp) -> None:
         self.visit(node.test)
         words = {getattr(part, "id", None) or getattr(part, "attr", None) for part in ast.walk(node.test)}
         doubt = "the program tests for a release or a name first" if words & {"hasattr", "__version__"} else ""
-        self._visit_all([*node.body, *node.orelse] if isinstance(node, ast.If) else [node.body, node.orelse], doubt)
+        for branch in (node.body, node.orelse):
+            self.visit_all(branch if isinstance(branch, list) else [branch], doubt)
 
     visit_IfExp = visit_If
 
