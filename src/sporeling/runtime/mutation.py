@@ -47,7 +47,7 @@ def replace(target: TensorCore, value: TensorCore) -> None:
         target._version += 1
     else:
         state.trace.rebind(target, state.trace.read(value))
-    if state.tapes:
+    if state.tapes and not target._is_state:  # State stays a leaf: no gradient passes through an update of it.
         target._edge = value._edge
     refresh_views(target, record=bool(state.tapes))
 
