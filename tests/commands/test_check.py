@@ -267,6 +267,22 @@ def test_walks_folders_but_not_environments_or_litter(check):
     assert (status, [line.partition(":")[0] for line in lines]) == (1, ["b.py", os.path.join("a", "c.py")])
 
 
+def test_follows_names_through_the_programs_own_modules(check):
+    files = {
+        "main.py": "from src.common import *\nfrom src import Linear\nnn.First\nLinear(absent=1)",
+        "src/__init__.py": "from .common import Layer as Linear",
+        "src/common.py": "from mindspore import nn, gone\nfrom .net import *\nLayer = nn.Dense",
+        "src/net.py": "from .common import gone\nfrom ..absent import nn\ngone.x, nn.x",
+        "src/tools/run.py": "from ..common import nn as layers\nlayers.Second",
+    }
+    assert [line.replace(os.sep, "/") for line in check(files, ".")[1]] == [
+        "main.py:3: missing: mindspore.nn.First",
+        "main.py:4: missing: mindspore.nn.Dense takes no keyword 'absent'",
+        "src/common.py:1: missing: mindspore.gone",
+        "src/tools/run.py:2: missing: mindspore.nn.Second",
+    ]
+
+
 def test_a_wrong_path_is_no_pass(check):
     assert check({}, "absent.py") == (2, ["absent.py: unreadable: No such file or directory"])
     assert check({"empty/notes.txt": ""}, "empty") == (2, [])

@@ -8,8 +8,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from sporeling.commands import sources, uses
-from sporeling.commands.uses import Finding
+from sporeling.commands import sources
+from sporeling.commands.uses import Program
+from sporeling.commands.verdicts import Finding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +28,10 @@ def run(options: argparse.Namespace) -> int:
     if not files:
         print(f"There is no .py or .ipynb file in {', '.join(map(str, options.paths))}.", file=sys.stderr)
         return 2
+    program = Program(files)
     counts: Counter[str] = Counter()
     for file in files:
-        for finding in _examine(file):
+        for finding in program.findings(file):
             is_note = finding.kind == "differs" or bool(finding.doubt)
             counts["to note" if is_note else finding.kind] += 1
             if not (is_note and options.quiet):
@@ -37,16 +39,6 @@ def run(options: argparse.Namespace) -> int:
     totals = ", ".join(f"{counts[kind]} {kind}" for kind in ("missing", "refused", "unreadable", "to note"))
     print(f"{len(files)} file{'s' * (len(files) != 1)}: {totals}.")
     return 2 if counts["unreadable"] else 1 if counts["missing"] or counts["refused"] else 0
-
-
-def _examine(file: Path) -> list[Finding]:
-    parts = sources.read(file)
-    found = [Finding(p.cell, p.line, "unreadable", p.cause) for p in parts if isinstance(p, sources.Unreadable)]
-    try:
-        found += uses.findings([part for part in parts if isinstance(part, sources.Parsed)])
-    except RecursionError:
-        found.append(Finding(0, 0, "unreadable", "it nests too deeply"))
-    return sorted(found)
 
 
 def _line(file: Path, finding: Finding) -> str:

@@ -1,17 +1,18 @@
-"""Follows the names of a parsed program back to `mindspore`, and judges each use."""
+"""Follows the names of a program back to `mindspore`, through imports, assignments and scopes."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+import os
 from collections import ChainMap, Counter, deque
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from pathlib import Path
 
-from sporeling.commands import interface
-from sporeling.commands.differences import Pattern, patterns
-from sporeling.commands.interface import Call, Known
-from sporeling.commands.sources import Parsed
+from sporeling.commands import interface, sources
+from sporeling.commands.interface import Known
+from sporeling.commands.sources import Parsed, Unreadable
+from sporeling.commands.verdicts import Finding, Judge
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -23,26 +24,38 @@ _LOOKUP_ERRORS = {"ImportError", "ModuleNotFoundError", "AttributeError"}
 _PREDEFINED = {*dir(builtins), "__file__", "__path__", "__class__", "display", "get_ipython"}
 
 
-class Finding(NamedTuple):
-    """A use that is "missing" or "refused", or that "differs"."""
+class Program:
+    """The files that are checked together. They may take MindSpore's names from one another."""
 
-    cell: int
-    line: int
-    kind: str
-    text: str
-    doubt: str = ""
-    """Why the program may run all the same."""
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._files = {os.path.abspath(file) for file in files}
+        self._findings: dict[str, list[Finding]] = {}
+        self._exports: dict[str, dict[str, Known]] = {}
 
+    def findings(self, file: Path) -> list[Finding]:
+        """Judge one of the files, in the order of its source."""
+        key = os.path.abspath(file)
+        if key not in self._findings:
+            parts = sources.read(file)
+            found = [Finding(p.cell, p.line, "unreadable", p.cause) for p in parts if isinstance(p, Unreadable)]
+            self._findings[key] = found  # A circular import ends here.
+            walker = _Walker(self, Path(key), [part for part in parts if isinstance(part, Parsed)])
+            try:
+                self._exports[key] = walker.walk()
+            except RecursionError:
+                found.append(Finding(0, 0, "unreadable", "it nests too deeply"))
+            found += walker.judge.found
+        return sorted(set(self._findings[key]))
 
-def findings(parts: Sequence[Parsed]) -> list[Finding]:
-    """Judge a file, or the cells of a notebook, in the order of the source."""
-    walker = _Walker([part.tree for part in parts])
-    if not walker.imports_mindspore:
-        return []
-    for walker.cell, tree in parts:
-        walker.visit_all(tree.body)
-    walker.enter_functions()
-    return sorted(set(walker.found))
+    def exports(self, importer: Path, node: ast.ImportFrom) -> dict[str, Known]:
+        """Return MindSpore's names in the module that an import reads, if it is one of the files."""
+        for folder in importer.parents[node.level - 1 : node.level] if node.level else importer.parents:
+            stem = os.path.join(folder, *(node.module or "").split("."))
+            for key in (os.path.join(stem, "__init__.py"), f"{stem}.py"):
+                if key in self._files:
+                    self.findings(Path(key))
+                    return self._exports.get(key, {})
+        return {}
 
 
 def _bound_names(node: ast.AST) -> Iterator[str]:
@@ -69,88 +82,50 @@ def _is_ours(path: str | None) -> bool:
 class _Walker(ast.NodeVisitor):
     """Visits statements in order. Visiting an expression returns what it stands for, if that is known."""
 
-    def __init__(self, trees: list[ast.Module]) -> None:
-        self.found: list[Finding] = []
-        self.cell = 0
+    def __init__(self, program: Program, file: Path, parts: list[Parsed]) -> None:
+        self.judge = Judge()
+        self._program, self._file, self._parts = program, file, parts
         self._scope: _Scope = ChainMap()
         self._outer: _Scope | None = None
         """In the body of a class, the scope round it, which is the one that methods see."""
-        self._bindings = Counter(name for tree in trees for name in _bound_names(tree))
+        self._bindings = Counter(name for part in parts for name in _bound_names(part.tree))
         self._functions: deque[tuple[_Function, _Scope, int, str]] = deque()
-        self._doubt = ""
         self._in_construct = False
-        self._patched: set[str] = set()
+        self._uses_mindspore = False
         self._passing: list[str] = []
         """Names that are bound in several places, whose values are known only to the end of the current block."""
 
-        nodes = [node for tree in trees for node in ast.walk(tree)]
+        nodes = [node for part in parts for node in ast.walk(part.tree)]
         self._assigned = {n.attr for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)}
-        sources = [node for node in nodes if isinstance(node, ast.ImportFrom)]
-        ours = [node for node in sources if _is_ours(node.module) and not node.level]
-        plain = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-        self.imports_mindspore = bool(ours) or any(map(_is_ours, plain))
-        stars = [node for node in sources if node.names[0].name == "*"]
-        self._stars = sorted({str(node.module) for node in stars}) if all(node in ours for node in stars) else []
+        stars = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"]
+        are_ours = all(_is_ours(node.module) and not node.level for node in stars)
+        self._stars = sorted({str(node.module) for node in stars}) if are_ours else []
         """The modules that any unbound name must come from."""
         self._own = {name for node in nodes for name in _bound_names(node)} | _PREDEFINED if self._stars else set()
 
-    def enter_functions(self) -> None:
-        """Visit the bodies of functions. They come last, so that they see all that is bound round them."""
+    def walk(self) -> dict[str, Known]:
+        """Visit the file, and return its globals that stand for something of MindSpore's."""
+        for part in self._parts:
+            self.judge.cell = part.cell
+            self._visit_all(part.tree.body)
+        exports = {name: value for name, value in self._scope.items() if value and value is not _FOREIGN}
+        # The bodies of functions come last, so that they see all that is bound round them.
         while self._functions:
-            function, scope, self.cell, self._doubt = self._functions.popleft()
+            function, scope, self.judge.cell, self.judge.doubt = self._functions.popleft()
             self._bindings = Counter(_bound_names(function))
             self._scope = scope.new_child(dict.fromkeys(self._bindings))
             self._in_construct = getattr(function, "name", "") == "construct"
-            self.visit_all([function.body] if isinstance(function, ast.Lambda) else function.body)
+            self._visit_all([function.body] if isinstance(function, ast.Lambda) else function.body)
+        return exports
 
-    def visit_all(self, nodes: Sequence[ast.AST | None], doubt: str = "") -> None:
+    def _visit_all(self, nodes: Sequence[ast.AST | None], doubt: str = "") -> None:
         """Visit a block. If `doubt` is given, it is why the block's errors may not stop the program."""
-        before, self._doubt, count = self._doubt, doubt or self._doubt, len(self._passing)
+        before, self.judge.doubt, count = self.judge.doubt, doubt or self.judge.doubt, len(self._passing)
         for node in filter(None, nodes):
             self.visit(node)
-        self._doubt = before
+        self.judge.doubt = before
         while len(self._passing) > count:
             self._scope[self._passing.pop()] = None
-
-    # Reports
-
-    def _report(self, line: int, kind: str, text: str, doubt: str = "") -> None:
-        doubt = doubt or ("" if kind == "differs" else self._doubt)
-        self.found.append(Finding(self.cell, line, kind, text, doubt))
-
-    def _report_row(self, line: int, pattern: Pattern, path: str, doubt: str = "") -> None:
-        self._report(line, pattern.kind, f"{path}: {pattern.text}", doubt)
-
-    def _present(self, target: Known | None, line: int) -> Known | None:
-        """Return `target`, or report that it is missing."""
-        if target is None or not target.is_missing:
-            return target
-        if target.path not in self._patched:
-            notes = [pattern.text for pattern in patterns().get(target.name, ()) if pattern.is_about(target)]
-            self._report(line, "missing", ": ".join([target.path, *notes[:1]]))
-        return None
-
-    def _judge(self, target: Known | None, line: int, call: Call | None = None) -> None:
-        if target is not None and not target.is_instance:
-            for pattern in patterns().get(target.name, ()):
-                if pattern.holds(call) and pattern.is_about(target):
-                    self._report_row(line, pattern, target.path)
-
-    def _guess_method(self, name: str, node: ast.Call) -> None:
-        """Judge a method call on an object of unknown type, in case it is a Tensor or a Cell."""
-        for pattern in patterns().get(name, ()):
-            owner = pattern.owner
-            if owner.name not in ("Tensor", "Cell") or (name == "repeat" and not self._in_construct):
-                continue  # Elsewhere `repeat` is mostly a dataset's.
-            method = interface.member(owner._replace(is_instance=True), name)
-            if pattern.holds(None) or (method and pattern.holds(Call(method, node))):
-                self._report_row(node.lineno, pattern, f"{owner.path}.{name}", f"if the object is a {owner.name}")
-
-    def _judge_method(self, owner: Known, name: str, node: ast.Call) -> None:
-        """Judge a call to something that an instance's class does not define as a plain method."""
-        if name not in self._assigned and interface.lacks_method(owner, name):
-            doubt = "unless it is added at run time" if hasattr(owner.value, "__getattr__") else ""
-            self._report(node.lineno, "missing", f"{owner.path}.{name}", doubt)
 
     # Imports
 
@@ -164,20 +139,25 @@ class _Walker(ast.NodeVisitor):
             if not _is_ours(top):
                 self._scope[alias.asname or top] = _FOREIGN
                 continue
-            found = self._present(interface.module(alias.name), alias.lineno)
+            self._uses_mindspore = True
+            found = self.judge.present(interface.module(alias.name), alias.lineno)
             self._bind(alias.asname or top, found if alias.asname else interface.module(top))
             if found is None:
                 parts = alias.name.split(".")
-                self._patched.update(".".join(parts[:count]) for count in range(2, len(parts) + 1))
+                self.judge.excused.update(".".join(parts[:count]) for count in range(2, len(parts) + 1))
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         if node.level or not _is_ours(node.module):
-            self._scope.update({alias.asname or alias.name: _FOREIGN for alias in node.names})
+            exports = self._program.exports(self._file, node)
+            taken = {alias.asname or alias.name: exports.get(alias.name, _FOREIGN) for alias in node.names}
+            self._scope.update(exports if "*" in taken else taken)
+            self._uses_mindspore |= bool(exports)
             return
-        source = self._present(interface.module(str(node.module)), node.lineno)
+        self._uses_mindspore = True
+        source = self.judge.present(interface.module(str(node.module)), node.lineno)
         for alias in node.names:
             if alias.name != "*":
-                found = source and self._present(interface.member(source, alias.name), alias.lineno)
+                found = source and self.judge.present(interface.member(source, alias.name), alias.lineno)
                 self._bind(alias.asname or alias.name, found)
             elif source is None:
                 self._stars = []
@@ -190,9 +170,9 @@ class _Walker(ast.NodeVisitor):
         if isinstance(node.ctx, ast.Store):
             self._scope[node.id] = None
         elif node.id not in self._scope and self._stars and node.id not in self._own:
-            self._report(node.lineno, "missing", f"{node.id}, from the star import of {' or '.join(self._stars)}")
+            self.judge.report(node.lineno, "missing", f"{node.id}, from the star import of {' or '.join(self._stars)}")
         target = self._scope.get(node.id)
-        self._judge(target, node.lineno)
+        self.judge.mention(target, node.lineno)
         return target
 
     def visit_Attribute(self, node: ast.Attribute) -> Known | None:
@@ -202,31 +182,27 @@ class _Walker(ast.NodeVisitor):
         if owner is None or owner is _FOREIGN:
             return owner
         if isinstance(node.ctx, ast.Store):
-            self._patched.add(f"{owner.path}.{node.attr}")
+            self.judge.excused.add(f"{owner.path}.{node.attr}")
             return None
         line = node.end_lineno or node.lineno
-        target = self._present(interface.member(owner, node.attr), line)
-        self._judge(target, line)
+        target = self.judge.present(interface.member(owner, node.attr), line)
+        self.judge.mention(target, line)
         return target
 
     def visit_Call(self, node: ast.Call) -> Known | None:
         if isinstance(node.func, ast.Attribute):
             owner = self.visit(node.func.value)
             target = self._attribute(owner, node.func)
-            if owner is None:
-                self._guess_method(node.func.attr, node)
-            elif owner.is_instance and target is None:
-                self._judge_method(owner, node.func.attr, node)
+            name = node.func.attr
+            # Outside a forward pass, `repeat` is mostly a dataset's.
+            if owner is None and self._uses_mindspore and (name != "repeat" or self._in_construct):
+                self.judge.possible_method(name, node)
+            elif owner is not None and owner.is_instance and target is None and name not in self._assigned:
+                self.judge.undefined_method(owner, name, node.lineno)
         else:
             target = self.visit(node.func)
-        self.visit_all([*node.args, *node.keywords])
-        if target is None or target is _FOREIGN or target.is_instance or target.path in self._patched:
-            return None
-        call = Call(target, node)
-        self._judge(target, node.lineno, call)
-        for line, fault in call.surplus():
-            self._report(line, "missing", f"{target.path} {fault}")
-        return interface.result(target)
+        self._visit_all([*node.args, *node.keywords])
+        return None if target is None or target is _FOREIGN else self.judge.call(target, node)
 
     def visit_BinOp(self, node: ast.BinOp) -> None:
         left: ast.expr = node
@@ -256,33 +232,35 @@ class _Walker(ast.NodeVisitor):
     visit_NamedExpr = visit_Assign
 
     def visit_For(self, node: ast.For) -> None:
-        self.visit_all([node.iter, node.target, *node.body])
-        self.visit_all(node.orelse)
+        self._visit_all([node.iter, node.target, *node.body])
+        self._visit_all(node.orelse)
 
     def visit_While(self, node: ast.While) -> None:
-        self.visit_all([node.test, *node.body])
-        self.visit_all(node.orelse)
+        self._visit_all([node.test, *node.body])
+        self._visit_all(node.orelse)
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler | ast.match_case) -> None:
-        self.visit_all(list(ast.iter_child_nodes(node)))
+        self._visit_all(list(ast.iter_child_nodes(node)))
 
     visit_match_case = visit_ExceptHandler
 
     def visit_FunctionDef(self, node: _Function) -> None:
         self.visit(node.args)
         if not isinstance(node, ast.Lambda):
-            self.visit_all([*node.decorator_list, node.returns])
+            self._visit_all([*node.decorator_list, node.returns])
             self._scope[node.name] = None
-        self._functions.append((node, self._scope if self._outer is None else self._outer, self.cell, self._doubt))
+        self._functions.append(
+            (node, self._scope if self._outer is None else self._outer, self.judge.cell, self.judge.doubt)
+        )
 
     visit_AsyncFunctionDef = visit_Lambda = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        self.visit_all([*node.decorator_list, *node.bases, *node.keywords])
+        self._visit_all([*node.decorator_list, *node.bases, *node.keywords])
         before = self._scope, self._outer, self._bindings
         self._outer = self._scope if self._outer is None else self._outer
         self._scope, self._bindings = self._outer.new_child(), Counter(_bound_names(node))
-        self.visit_all(node.body)
+        self._visit_all(node.body)
         self._scope, self._outer, self._bindings = before
         self._scope[node.name] = None
 
@@ -290,8 +268,8 @@ class _Walker(ast.NodeVisitor):
         before = self._scope, self._outer
         self._scope, self._outer = self._scope.new_child(), None
         for loop in node.generators:
-            self.visit_all([loop.iter, loop.target, *loop.ifs])
-        self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+            self._visit_all([loop.iter, loop.target, *loop.ifs])
+        self._visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
         self._scope, self._outer = before
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
@@ -302,21 +280,21 @@ class _Walker(ast.NodeVisitor):
         only_imports = all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in node.body)
         expected = _LOOKUP_ERRORS | ({"Exception", "BaseException"} if only_imports else set())
         is_guard = any(expected & _caught(handler) for handler in node.handlers)
-        count = len(self.found)
-        self.visit_all(node.body, "the program catches the error" if is_guard else "")
-        is_skipped = is_guard and not any(finding.kind == "missing" for finding in self.found[count:])
+        count = len(self.judge.found)
+        self._visit_all(node.body, "the program catches the error" if is_guard else "")
+        is_skipped = is_guard and not any(finding.kind == "missing" for finding in self.judge.found[count:])
         kept = {name: value for name, value in self._scope.maps[0].items() if value and value is not _FOREIGN}
-        self.visit_all(node.handlers, "only in a fallback" if is_skipped else "")
+        self._visit_all(node.handlers, "only in a fallback" if is_skipped else "")
         if is_skipped:
             self._scope.update(kept)
-        self.visit_all([*node.orelse, *node.finalbody])
+        self._visit_all([*node.orelse, *node.finalbody])
 
     def visit_If(self, node: ast.If | ast.IfExp) -> None:
         self.visit(node.test)
         words = {getattr(part, "id", None) or getattr(part, "attr", None) for part in ast.walk(node.test)}
         doubt = "the program tests for a release or a name first" if words & {"hasattr", "__version__"} else ""
         for branch in (node.body, node.orelse):
-            self.visit_all(branch if isinstance(branch, list) else [branch], doubt)
+            self._visit_all(branch if isinstance(branch, list) else [branch], doubt)
 
     visit_IfExp = visit_If
 
