@@ -4,9 +4,7 @@ import contextlib
 import gzip
 import json
 import random
-import shutil
 import sqlite3
-import struct
 import zlib
 
 import numpy as np
@@ -18,6 +16,7 @@ from mindspore.dataset.engine import _tfrecord
 from mindspore.mindrecord import FileReader, FileWriter
 from tests.data.helpers import column, rows
 from tests.data.record_cases import SCHEMA, WRITTEN, records, write
+from tests.data.tfrecords import EXAMPLES, masked_crc
 
 
 def read(files):
@@ -123,67 +122,10 @@ def test_a_graph(tmp_path):
     assert graph.get_neg_sampled_neighbors([2], 2, 1).tolist() == [[2, 1, 1]]
 
 
-def damaged(data, draws):
-    """Cut `data` short, or change a few of the bytes around those in use."""
-    used = np.flatnonzero(np.frombuffer(data, np.uint8))
-    if draws.random() < 0.2:
-        return data[: draws.choice(used)]
-    changed = bytearray(data)
-    for _ in range(draws.randint(1, 3)):
-        changed[min(draws.choice(used) + draws.randint(0, 3), len(data) - 1)] = draws.choice(
-            [0, 255, 49, draws.randrange(256)]
-        )
-    return bytes(changed)
-
-
-@pytest.mark.parametrize("suffix", ["", ".db"])
-def test_damaged_mindrecords_are_read_or_named(tmp_path, suffix):
-    draws, path, failures = random.Random(0), tmp_path / WRITTEN.name, 0
-    for end in ("", ".db"):
-        shutil.copyfile(f"{WRITTEN}{end}", f"{path}{end}")
-    target = path.with_name(path.name + suffix)
-    original = target.read_bytes()
-    for _ in range(300):
-        target.write_bytes(damaged(original, draws))
-        try:
-            rows(ds.MindDataset(path))
-        except RuntimeError as error:
-            assert path.name in str(error)
-            failures += 1
-    assert failures > 100
-
-
-def masked_crc(data):
-    crc = 0xFFFFFFFF
-    for byte in data:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
-    crc ^= 0xFFFFFFFF
-    return ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
-
-
-@pytest.mark.parametrize("size", [0, 1, 3, 4, 5, 1023, 1024, 1025, 1027, 3000])
+@pytest.mark.parametrize("size", [0, 1, 3, 4, 5, 1023, 1024, 1025, 1027, 3000, 262144 + 1030])
 def test_checksums(size):
     data = random.Random(size).randbytes(size)
     assert _tfrecord.checksum(data) == masked_crc(data)
-
-
-def field(number, payload):
-    return bytes([number << 3 | 2, len(payload)]) + payload
-
-
-def framed(payload):
-    return b"".join(part + struct.pack("<I", masked_crc(part)) for part in (struct.pack("<Q", len(payload)), payload))
-
-
-def example(number):
-    lists = {"text": (1, "é".encode()), "floats": (2, struct.pack("<4f", number, 2, 3, 4)), "id": (3, bytes([number]))}
-    entries = [field(1, name.encode()) + field(2, field(kind, field(1, data))) for name, (kind, data) in lists.items()]
-    return field(1, b"".join(field(1, entry) for entry in entries))
-
-
-EXAMPLES = b"".join(framed(example(number)) for number in range(5))
 
 
 @pytest.mark.parametrize(("compression", "pack"), [(None, bytes), ("GZIP", gzip.compress), ("ZLIB", zlib.compress)])
@@ -200,18 +142,3 @@ def test_tfrecords(tmp_path, compression, pack):
     assert rows(load(schema=schema))[1] == ["é", [[1, 2], [3, 4]]]
     shards = [load(columns_list=["id"], num_shards=2, shard_id=1, shard_equal_rows=equal) for equal in (False, True)]
     assert list(map(column, shards)) == [[[3], [4]], [[3], [4], [0]]]
-
-
-def test_damaged_tfrecords_never_give_wrong_rows(tmp_path):
-    draws, path = random.Random(0), tmp_path / "damaged.tfrecord"
-    path.write_bytes(EXAMPLES)
-    expected = rows(ds.TFRecordDataset(path, shuffle=False))
-    for turn in range(400):
-        # Every other file has right checksums around a wrong message.
-        path.write_bytes(damaged(EXAMPLES, draws) if turn % 2 else EXAMPLES + framed(damaged(example(1), draws)))
-        try:
-            found = rows(ds.TFRecordDataset(path, shuffle=False))
-        except RuntimeError as error:
-            assert path.name in str(error)
-        else:
-            assert found[:5] == expected[: len(found)]

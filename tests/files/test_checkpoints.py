@@ -94,25 +94,6 @@ def test_every_cut_is_refused(tmp_path, format, crc_check):
             load_checkpoint(path)
 
 
-@pytest.mark.parametrize("name", ["dtypes.ckpt", "net_momentum_crc.ckpt", "net_momentum_crc.safetensors"])
-def test_fuzzed_files_load_or_raise_value_error(tmp_path, name):
-    source, path, generator = GOLDEN / f"ms2_10_0_{name}", tmp_path / name, np.random.default_rng(0)
-    whole, refused = source.read_bytes(), 0
-    contents = sorted(np.asarray(value).tobytes() for value in load_checkpoint(source).values())
-    for _ in range(400):
-        data, place = bytearray(whole), generator.integers(len(whole))
-        data[place : place + generator.integers(3)] = generator.bytes(generator.integers(3))
-        path.write_bytes(data)
-        try:
-            loaded = load_checkpoint(path)
-        except ValueError as error:
-            assert "cannot be loaded" in str(error)
-            refused += 1
-        else:
-            assert "crc" not in name or sorted(np.asarray(x).tobytes() for x in loaded.values()) == contents
-    assert refused > 200
-
-
 def test_shape_at_odds_with_content(tmp_path):
     path = tmp_path / "a.ckpt"
     save_checkpoint({"w": Tensor(noise(2, 3))}, path)

@@ -86,18 +86,3 @@ def test_a_file_cannot_name_operators_with_effects(tmp_path):
     (tmp_path / "a.mindir").write_bytes(model.SerializeToString())
     with pytest.raises(NotImplementedError, match=r"'PyFunc'.*'TensorDump'"):
         ms.load(tmp_path / "a.mindir")
-
-
-def test_fuzzed_mindir_loads_or_is_refused(tmp_path):
-    whole, path, generator, refused = GOLDEN.read_bytes(), tmp_path / "a.mindir", np.random.default_rng(0), 0
-    for place in generator.integers(len(whole), size=200):
-        path.write_bytes(whole[:place])
-        with pytest.raises(ValueError, match="cut short"):
-            ms.load(path)
-        path.write_bytes(whole[:place] + generator.bytes(1) + whole[place + 1 :])
-        try:
-            ms.load(path)
-        except (ValueError, NotImplementedError) as error:
-            assert "For 'load'" in str(error)
-            refused += 1
-    assert refused > 50

@@ -15,8 +15,9 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from mindspore._formats.entries import DamagedFileError, Entries, bytes_of
+from mindspore._formats.entries import MOST_AXES, DamagedFileError, Entries, bytes_of, check_shape
 from sporeling.base import dtypes
+from sporeling.base.bounded import require_room
 from sporeling.ir.graph import Array
 
 _VARINT, _FIXED64, _SIZED, _FIXED32 = 0, 1, 2, 5
@@ -25,7 +26,7 @@ _NAME, _TENSOR, _MAP_TENSOR = 1, 2, 3
 _DIMS, _TYPE, _CONTENT = 1, 2, 3
 _CRC_MARK, _CRC_LENGTH = b"crc_num", 17
 _SLICE_BYTES = 512 << 20
-_MOST_AXES = 64
+_LONGEST_NAME = 1 << 24
 _TYPES = {dtype.label: dtype.numpy for dtype in dtypes.ALL}
 
 
@@ -91,6 +92,10 @@ class _Stored(NamedTuple):
     dims: tuple[int, ...]
     slices: list[_Field]
 
+    @property
+    def nbytes(self) -> int:
+        return sum(part.end - part.start for part in self.slices)
+
 
 class _Reader:
     def __init__(self, file: BinaryIO, size: int) -> None:
@@ -132,6 +137,8 @@ class _Reader:
         return self.file.read(end - start)
 
     def text(self, field: _Field) -> str:
+        if field.end - field.start > _LONGEST_NAME:
+            raise DamagedFileError(f"it is corrupt (the name at byte {field.start} has over {_LONGEST_NAME} bytes)")
         try:
             return self.raw(field.start, field.end).decode()
         except UnicodeDecodeError:
@@ -150,8 +157,8 @@ class _Reader:
             while number == _DIMS and place < end:
                 extent, place = self.varint(place, end)
                 dims.append(extent)
-                if len(dims) > _MOST_AXES:
-                    raise DamagedFileError(f"the tensor at byte {field.start} has more than {_MOST_AXES} axes")
+                if len(dims) > MOST_AXES:
+                    raise DamagedFileError(f"the tensor at byte {field.start} has more than {MOST_AXES} axes")
         return self.text(outer[_NAME]), _Stored(self.text(sized[_TYPE]), tuple(dims), [sized[_CONTENT]])
 
     def check_length(self, field: _Field) -> None:
@@ -193,15 +200,14 @@ class _Reader:
         return found, False
 
     def value(self, name: str, stored: _Stored) -> Array | str:
-        length = sum(part.end - part.start for part in stored.slices)
+        length = stored.nbytes
         # MindSpore 2.0.0 gives a scalar the dims [0].
         shape = () if stored.dims == (0,) and length else stored.dims
         count, is_text = math.prod(shape), stored.label in ("str", "String")
         dtype = np.dtype(f"U{max(length // max(4 * count, 1), 1)}") if is_text else _TYPES.get(stored.label)
         if dtype is None:
             raise DamagedFileError(f"'{name}' has the unsupported type {stored.label!r}")
-        if count * dtype.itemsize != length or math.prod(filter(None, shape)) >= 1 << 56:
-            raise DamagedFileError(f"'{name}' of shape {shape} and type {stored.label} cannot have {length} bytes")
+        check_shape(name, shape, stored.label, dtype.itemsize, length)
         array = np.empty(shape, dtype)
         rest = bytes_of(array)
         for part in stored.slices:
@@ -221,4 +227,6 @@ def read(path: Path, is_wanted: Callable[[str], bool]) -> tuple[Entries, bool]:
     with path.open("rb") as file:
         reader = _Reader(file, file.seek(0, 2))
         index, has_crc = reader.index()
-        return {name: reader.value(name, stored) for name, stored in index.items() if is_wanted(name)}, has_crc
+        wanted = {name: stored for name, stored in index.items() if is_wanted(name)}
+        require_room(f"The tensors of '{path}'", sum(stored.nbytes for stored in wanted.values()))
+        return {name: reader.value(name, stored) for name, stored in wanted.items()}, has_crc

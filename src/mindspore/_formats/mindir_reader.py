@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import importlib
 import inspect
-import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from google.protobuf.message import DecodeError
 
 from mindspore._formats import mindir
-from mindspore._formats.entries import DamagedFileError
+from mindspore._formats.entries import DamagedFileError, check_shape
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check, dtypes
@@ -66,8 +66,7 @@ def _array(tensor: Any) -> Array:
     shape, dtype = _spec(tensor)
     if tensor.HasField("external_data") or tensor.compression_type:
         raise DamagedFileError(f"'{tensor.name}' is compressed or kept in another file, which is not supported")
-    if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize != len(content := tensor.raw_data):
-        raise DamagedFileError(f"the shape {shape} of '{tensor.name}' is at odds with its content")
+    check_shape(tensor.name, shape, dtype.label, dtype.itemsize, len(content := tensor.raw_data))
     return np.frombuffer(content, dtype.numpy).reshape(shape)
 
 
@@ -119,9 +118,11 @@ def _operator(primitive: Any) -> Callable[..., Any] | None:
 class FuncGraph:
     """A loaded model, for `nn.GraphCell` to run."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, path: Path) -> None:
+        if path.stat().st_size >= 1 << 31:
+            raise DamagedFileError("it is over 2 GiB, which no protobuf message can be")
         try:
-            model = mindir.Model.FromString(content)
+            model = mindir.Model.FromString(path.read_bytes())
         except DecodeError:
             raise DamagedFileError("it is cut short, corrupt, encrypted or of another format") from None
         graph = model.graph
@@ -134,7 +135,7 @@ class FuncGraph:
         self._constants: dict[str, Any] = {}
         self._nodes: list[tuple[str, Callable[..., Any], list[str]]] = []
         if problems := self._read_nodes(model):
-            raise NotImplementedError(f"For 'load', the model has what cannot be run: {'; '.join(problems)}.")
+            raise NotImplementedError(f"For 'load', '{path}' has what cannot be run: {'; '.join(problems)}.")
         known = {*self._inputs, *self._keys, *self._constants}
         for name, _, inputs in [*self._nodes, ("", None, [self._output])]:
             if not known.issuperset(inputs):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
+from threading import get_ident
 from typing import Any, Self
 
 from mindspore.common.initializer import Init, initializer
@@ -14,6 +15,7 @@ from sporeling.prims.pointwise import Copy
 from sporeling.runtime import exchange, literals, mutation
 from sporeling.runtime.core import views_of
 from sporeling.runtime.state import state
+from sporeling.runtime.tape import Edge
 from sporeling.transforms.jit import clock
 
 UNNAMED = "Parameter"
@@ -48,6 +50,20 @@ class Parameter(Tensor):
         self._was_trainable = requires_grad
         self.layerwise_parallel = check.boolean("Parameter", "layerwise_parallel", layerwise_parallel)
         self.parallel_optimizer = check.boolean("Parameter", "parallel_optimizer", parallel_optimizer)
+
+    @property
+    def _edge(self) -> Edge | None:
+        """Threads that share a network each differentiate it on a tape of their own."""
+        edges: dict[int, Edge] | None = self.__dict__.get("_edge")
+        return edges.get(get_ident()) if edges else None
+
+    @_edge.setter
+    def _edge(self, edge: Edge | None) -> None:
+        edges = self.__dict__.setdefault("_edge", {})
+        if edge is None:
+            edges.pop(get_ident(), None)
+        else:
+            edges[get_ident()] = edge
 
     @property
     def requires_grad(self) -> bool:

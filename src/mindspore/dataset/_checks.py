@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,16 @@ def files(op: str, value: Locations) -> list[str]:
     if not found:
         raise ValueError(f"For '{op}', the list of files must not be empty.")
     return sorted(found)
+
+
+@contextlib.contextmanager
+def parsing(op: str, path: Location) -> Iterator[None]:
+    """Blame a file for what goes wrong while its JSON is parsed and picked apart."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        cause = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+        raise RuntimeError(f"For '{op}', the file {os.fspath(path)} is damaged or of another format: {cause}") from None
 
 
 def usage(op: str, value: str | None, options: Sequence[str] = ("train", "test")) -> list[str]:

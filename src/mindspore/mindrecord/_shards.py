@@ -19,6 +19,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from mindspore.mindrecord._rows import RowFormat
+from sporeling.base.bounded import require_room
 
 _PLACES = (
     "PAGE_ID_RAW PAGE_OFFSET_RAW PAGE_OFFSET_RAW_END ROW_GROUP_ID PAGE_ID_BLOB PAGE_OFFSET_BLOB PAGE_OFFSET_BLOB_END"
@@ -48,13 +49,15 @@ class Shard:
             if not os.path.isfile(needed):
                 raise RuntimeError(f"There is no file {needed}. A MindRecord is a data file and its index, '.db'.")
         try:
-            self.design = self._read_header()
-            self.spans = self._read_index()
+            self.design, count = self._read_header()
+            self.spans = self._read_index(count)
             """For each row, the start and the end of its raw record, and of its blob."""
         except _DAMAGE as error:
-            raise RuntimeError(f"The MindRecord {path} or its index is damaged: {error!r}") from None
+            cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
+            raise RuntimeError(f"The MindRecord {path} or its index is damaged: {cause}") from None
 
-    def _read_header(self) -> Design:
+    def _read_header(self) -> tuple[Design, int]:
+        """Return the design, and the number of rows."""
         with open(self.path, "rb") as file:
             length = int.from_bytes(file.read(8), "little")
             if length > min(os.path.getsize(self.path), 2**27):
@@ -70,22 +73,29 @@ class Shard:
             int(header["header_size"]),
             int(header["page_size"]),
             list(map(os.path.basename, header["shard_addresses"])),
-        )
+        ), max([int(page["end_row_id"]) for page in header["page"] or ()], default=0)
 
-    def _read_index(self) -> np.ndarray[Any, Any]:
+    def _read_index(self, count: int) -> np.ndarray[Any, Any]:
         address = Path(self.path + ".db").absolute().as_uri() + "?immutable=1"
         with contextlib.closing(sqlite3.connect(address, uri=True)) as index:
-            rows = index.execute(f"SELECT ROW_ID, {_PLACES.replace(' ', ', ')} FROM INDEXES ORDER BY ROW_ID")
+            # A view in the table's place could compute for ever.
+            if index.execute("SELECT 1 FROM sqlite_master WHERE type LIKE 'view'").fetchone():
+                raise ValueError("the index is no plain table")
+            query = f"SELECT ROW_ID, {_PLACES.replace(' ', ', ')} FROM INDEXES ORDER BY ROW_ID LIMIT ?"
+            rows = index.execute(query, [os.path.getsize(self.path) // 16])
             table = np.fromiter(itertools.chain.from_iterable(rows), np.int64).reshape(-1, 8)
         spans = self.design.header_size + table[:, [1, 1, 5, 5]] * self.design.page_size + table[:, [2, 3, 6, 7]]
-        if (table[:, 0] != np.arange(len(table))).any():
-            raise ValueError("rows are missing")
+        if len(table) < count or (table[:, 0] != np.arange(len(table))).any():
+            raise ValueError("rows are missing from the index")
         if (
             (spans[:, ::2] + 8 > spans[:, 1::2]).any()
             or (spans < 0).any()
             or (spans > os.path.getsize(self.path)).any()
         ):
             raise ValueError("rows lie outside the file, which may be cut short")
+        records = spans.reshape(-1, 2)[np.argsort(spans[:, ::2].ravel())]
+        if (records[1:, 0] < records[:-1, 1]).any():
+            raise ValueError("rows overlap")
         return spans
 
     def read(self, file: BinaryIO, row: int, wanted: Collection[str]) -> dict[str, Any]:
@@ -97,6 +107,7 @@ class Shard:
                 (form.blob_fields, form.decode_blob, spans[2:]),
             ):
                 if any(name in wanted for name in fields):
+                    require_room(self.path, stop - start)
                     file.seek(start)
                     if int.from_bytes(file.read(8), "little") != stop - start - 8:
                         raise ValueError("its length is not the one in the index")

@@ -9,6 +9,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, arrays_of, cast, sequence
 from mindspore.numpy.array_creations import arange
 from sporeling.base import check, dtypes
+from sporeling.base.bounded import affordable
 from sporeling.lib import diagonals, gathering, grids, joining, masking, views
 from sporeling.lib.numeric import sampled
 from sporeling.lib.sparse import coordinates
@@ -66,7 +67,7 @@ def ix_(*args: ArrayLike) -> tuple[Tensor, ...]:
 def diag_indices(n: int, ndim: int = 2) -> tuple[Tensor, ...]:
     """Return the positions of the main diagonal along each of `ndim` axes."""
     count = check.integer("diag_indices", "n", n)
-    return tuple([arange(count) for _ in range(check.integer("diag_indices", "ndim", ndim))])
+    return tuple([arange(count) for _ in range(affordable("diag_indices", "ndim", ndim))])
 
 
 def _triangle(op: str, n: int, k: int, m: int | None) -> tuple[Tensor, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
+from sporeling.base.bounded import affordable
 from sporeling.lib import creation, recurrent, views
 
 
@@ -23,7 +24,7 @@ class Packed(Primitive):
         super().__init__()
         self.input_size = check.positive_int(self.name, "input_size", input_size)
         self.hidden_size = check.positive_int(self.name, "hidden_size", hidden_size)
-        self.num_layers = check.positive_int(self.name, "num_layers", num_layers)
+        self.num_layers = affordable(self.name, "num_layers", num_layers, 1)
         self.has_bias = check.boolean(self.name, "has_bias", has_bias)
         self.bidirectional = check.boolean(self.name, "bidirectional", bidirectional)
         self.dropout = check.number(self.name, "dropout", dropout, 0, 1)

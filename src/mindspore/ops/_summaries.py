@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -12,8 +13,18 @@ from sporeling.base import check
 from sporeling.lib.subscripts import assign
 from sporeling.runtime.state import no_grad
 
-_slots: dict[tuple[str, str, Hashable], tuple[Parameter, Parameter]] = {}
-"""By plugin, name and type: the value, and whether it was written since it was last collected."""
+
+class _Slot(Parameter):
+    """A summary's value, and whether that was written since it was last collected."""
+
+    def __init__(self, like: Tensor) -> None:
+        super().__init__(np.zeros(like.shape, like.dtype.numpy))
+        self.is_fresh = Parameter(False)
+
+
+_slots: WeakValueDictionary[tuple[str, str, Hashable], _Slot] = WeakValueDictionary()
+"""By plugin, name and type. A slot lives while it is the latest of its name, or a compiled step writes to it."""
+_latest: dict[tuple[str, str], _Slot] = {}
 
 
 def check_entry(op: str, plugin: str, name: str, value: Tensor) -> None:
@@ -31,16 +42,15 @@ def keep(op: str, plugin: str, name: str, value: Tensor) -> None:
     """Hold a value until it is collected or replaced."""
     check_entry(op, plugin, name, value)
     key = plugin, name, (value.shape, value.dtype)
-    if key not in _slots:
-        _slots[key] = Parameter(np.zeros(value.shape, value.dtype.numpy)), Parameter(False)
+    slot = _latest[plugin, name] = _slots[key] if key in _slots else _slots.setdefault(key, _Slot(value))
     with no_grad():
-        assign(_slots[key][0], value)
-        assign(_slots[key][1], True)
+        assign(slot, value)
+        assign(slot.is_fresh, True)
 
 
 def collect() -> list[tuple[str, str, Tensor]]:
     """Return the plugin, name and value of all that was kept since the last call."""
-    fresh = {key: slot for key, slot in _slots.items() if slot[1]}
-    for _, is_fresh in fresh.values():
-        assign(is_fresh, False)
-    return [(plugin, name, value) for (plugin, name, _), (value, _) in fresh.items()]
+    fresh = {key: slot for key, slot in _slots.items() if slot.is_fresh}
+    for slot in fresh.values():
+        assign(slot.is_fresh, False)
+    return [(plugin, name, slot) for (plugin, name, _), slot in fresh.items()]

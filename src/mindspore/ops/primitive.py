@@ -89,7 +89,7 @@ class Primitive:
             kind = offer("mindspore.ops", *OPERATOR_CLASSES[:-1], "mindspore.ops.functional")(self.name)
         except AttributeError:
             kind = None
-        if kind is None or (isinstance(kind, type) and kind.__call__ is Primitive.__call__):
+        if kind is None or (isinstance(kind, type) and (kind is type(self) or kind.__call__ is Primitive.__call__)):
             raise RuntimeError(
                 f"There is no operator '{self.name}'. Define its '__call__', or wrap a function in ops.Custom."
             )

@@ -330,6 +330,6 @@ def load(file_name: FileName, *, dec_key: bytes | None = None, dec_mode: str = "
     if path.suffix != ".mindir" or not path.is_file():
         raise ValueError(f"For 'load', 'file_name' must name a '.mindir' file that exists, but got '{path}'.")
     try:
-        return FuncGraph(path.read_bytes())
+        return FuncGraph(path)
     except DamagedFileError as error:
         raise ValueError(f"For 'load', '{path}' cannot be loaded: {error}.") from None

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+import threading
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,20 @@ class _Counter(TensorBase):
     _is_state = True
 
 
+_drawing = threading.RLock()
+"""Keeps two threads from taking one key."""
+
+
+def _renew_lock() -> None:
+    """The thread that holds the lock does not live on in a forked child."""
+    global _drawing
+    _drawing = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
 class Generator:
     """A stream of keys. Its state is a tensor, so a compiled function draws afresh on every call."""
 
@@ -54,8 +70,9 @@ class Generator:
 
     def next_key(self) -> Any:
         """Return a uint64 scalar for one draw of any size."""
-        key = self.state + _GOLDEN
-        mutation.write(self.state, key)
+        with _drawing:
+            key = self.state + _GOLDEN
+            mutation.write(self.state, key)
         return key
 
     def __reduce__(self) -> str | tuple[Any, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 
 from sporeling.base import check, shapes
+from sporeling.base.bounded import affordable
 from sporeling.base.shapes import Shape
 from sporeling.lib.types import Axes, T
 from sporeling.prims.markers import Detach
@@ -222,7 +223,7 @@ def tensor_split(input: T, indices_or_sections: int | Sequence[int], axis: int =
     """Cut an axis at the given positions, or into so many parts whose sizes differ by at most 1."""
     position, extent = _cut_axis("tensor_split", input, axis)
     if not isinstance(indices_or_sections, tuple | list):
-        count = check.positive_int("tensor_split", "indices_or_sections", indices_or_sections)
+        count = affordable("tensor_split", "indices_or_sections", indices_or_sections, 1)
         return split(input, [extent // count + (part < extent % count) for part in range(count)], axis)
     cuts = check.integers("tensor_split", "indices_or_sections", indices_or_sections)
     spans = [range(extent)[start:stop] for start, stop in zip((0, *cuts), (*cuts, extent))]

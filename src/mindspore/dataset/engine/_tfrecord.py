@@ -14,9 +14,11 @@ import numpy as np
 from mindspore.dataset import _values
 from mindspore.dataset.engine.schema import Field
 from sporeling.base import dtypes
+from sporeling.base.bounded import require_room
 from sporeling.ir.graph import Array
 
 _BLOCK = 1024
+_STRETCH = 256 * _BLOCK
 _KINDS = {"bytes_list": dtypes.uint8, "float_list": dtypes.float32, "int64_list": dtypes.int64}
 
 
@@ -40,8 +42,8 @@ def checksum(data: bytes) -> int:
     head = len(data) % _BLOCK
     digits = np.frombuffer(start, np.uint8)
     crc = int(np.bitwise_xor.reduce(table[places[_BLOCK - head :] + digits[:head]]))
-    if len(data) >= _BLOCK:
-        for block in np.bitwise_xor.reduce(table[places + digits[head:].reshape(-1, _BLOCK)], 1).tolist():
+    for at in range(head, len(data), _STRETCH):
+        for block in np.bitwise_xor.reduce(table[places + digits[at : at + _STRETCH].reshape(-1, _BLOCK)], 1).tolist():
             crc = first[crc & 255] ^ second[crc >> 8 & 255] ^ third[crc >> 16 & 255] ^ fourth[crc >> 24] ^ block
     crc ^= 0xFFFFFFFF ^ (0xFFFFFFFF >> 8 * min(len(data), 4))
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
@@ -60,6 +62,8 @@ def spans(file: BinaryIO, path: str) -> Iterator[tuple[int, int]]:
         if stored != _length_checksum(header[:8]) or start + 16 + length > size:
             hint = "" if start else " If it is compressed, pass 'compression_type'."
             raise RuntimeError(f"The TFRecord file {path} is damaged or cut short at byte {start}.{hint}")
+        if length >= 1 << 31:
+            raise RuntimeError(f"The TFRecord file {path} has a record of over 2 GiB at byte {start}.")
         yield start + 12, start + 16 + length
         start += 16 + length
 
@@ -131,12 +135,15 @@ def value(found: Any, name: str, field: Field, origin: str) -> Array:
         if field.dtype is dtypes.string or (kind == "float_list" and not field.dtype.is_float):
             raise ValueError(f"the feature '{name}' is {_KINDS[kind]}, but the schema says {field.dtype}.")
         array = np.fromiter(items, _KINDS[kind].numpy, len(items)).astype(field.dtype.numpy, copy=False)
-    elif field.dtype is dtypes.string:
-        array = np.array([item.decode() for item in items])
     else:
-        width = max(map(len, items), default=0)
-        joined = bytearray().join(item.ljust(width) for item in items)
-        array = _values.Encoded.of(np.frombuffer(joined, field.dtype.numpy), origin)
+        # Items are padded to the longest, so a small record can stand for a huge array.
+        width, is_text = max(map(len, items), default=0), field.dtype is dtypes.string
+        require_room(f"The feature '{name}' {origin}", width * len(items) * (4 if is_text else 2))
+        if is_text:
+            array = np.array([item.decode() for item in items])
+        else:
+            joined = bytearray().join(item.ljust(width) for item in items)
+            array = _values.Encoded.of(np.frombuffer(joined, field.dtype.numpy), origin)
     if field.shape in (None, (-1,)) or (field.shape == () and array.size != 1):
         return array
     try:

@@ -17,7 +17,11 @@ from mindspore.dataset import _checks
 from mindspore.dataset._checks import Location
 from mindspore.dataset.engine.sources import ArrayDataset, Sampling
 from sporeling.base import check
+from sporeling.base.bounded import require_room
 from sporeling.ir.graph import Array
+
+_DEFLATE_RATIO = 1032
+"""No gzipped file unpacks to more times its size."""
 
 
 class _Stored(ArrayDataset):
@@ -61,20 +65,33 @@ class _Stored(ArrayDataset):
                 f"For '{type(self).__name__}', {self._folder} has no files of this data set for {self._parts}. "
                 f"It holds {present}."
             )
+        if len(shapes := {columns[0].shape[1:] for columns in files}) > 1:
+            raise RuntimeError(f"The files in {self._folder} have images of different shapes: {sorted(shapes)}.")
         return [np.concatenate(parts) for parts in zip(*files)]
 
 
 def _idx(path: Path, rank: int) -> Array:
     """Read an array of bytes in the IDX format, gzipped or not."""
     try:
-        data = path.read_bytes()
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-        magic, *shape = struct.unpack_from(f">{rank + 1}I", data)
-    except (EOFError, struct.error, zlib.error, gzip.BadGzipFile) as error:
-        raise RuntimeError(f"The file {path} is damaged: {error}") from None
-    if magic != 0x800 + rank or len(data) < 4 * (rank + 1) + math.prod(shape):
-        raise RuntimeError(f"The file {path} is cut short, or is no IDX file of {rank} dimensions.")
-    return np.frombuffer(data, np.uint8, math.prod(shape), 4 * (rank + 1)).reshape(shape)
+        with path.open("rb") as stored:
+            is_packed = stored.peek(2).startswith(b"\x1f\x8b")
+            file = gzip.GzipFile(fileobj=stored) if is_packed else stored
+            magic, *shape = struct.unpack(f">{rank + 1}I", file.read(4 * (rank + 1)))
+            if magic != 0x800 + rank or not all(shape[1:]):
+                raise ValueError(f"it is no IDX file of bytes in {rank} dimensions")
+            size = math.prod(shape)
+            if max(size, *shape) > path.stat().st_size * (_DEFLATE_RATIO if is_packed else 1):
+                raise ValueError(f"it is too short for the shape {shape} in its header")
+            require_room(f"The file {path}", size)
+            # Only MNIST's own size of image makes spare bytes harmless. Reading them reaches gzip's checksum.
+            data, rest = file.read(size), file.read(1)
+            if len(data) < size or (rest and shape[1:] not in ([], [28, 28])):
+                raise ValueError(f"its length does not fit the shape {shape} in its header")
+            while rest:
+                rest = file.read(1 << 20)
+    except (ValueError, EOFError, struct.error, zlib.error, gzip.BadGzipFile) as error:
+        raise RuntimeError(f"The file {path} is damaged or cut short: {error}") from None
+    return np.frombuffer(data, np.uint8).reshape(shape)
 
 
 class MnistDataset(_Stored):
@@ -93,9 +110,7 @@ class MnistDataset(_Stored):
         if not all(found):
             raise RuntimeError(f"For '{type(self).__name__}', {self._folder} must hold both of {stems}.")
         images, labels = _idx(found[0][0], 3), _idx(found[1][0], 1)
-        if len(images) != len(labels):
-            raise RuntimeError(f"{found[0][0]} has {len(images)} images, but {found[1][0]} has {len(labels)} labels.")
-        return [(images[..., None], labels.astype(np.uint32))]
+        return [_labelled(images[..., None], labels.astype(np.uint32), found[0][0], found[1][0])]
 
 
 class FashionMnistDataset(MnistDataset):
@@ -132,10 +147,17 @@ class EMnistDataset(MnistDataset):
 
 
 def _records(path: Path, size: int) -> Array:
-    data = np.fromfile(path, np.uint8)
-    if not data.size or data.size % size:
-        raise RuntimeError(f"The file {path} has {data.size} bytes, which is no whole number of {size}-byte records.")
-    return data.reshape(-1, size)
+    nbytes = path.stat().st_size
+    if not nbytes or nbytes % size:
+        raise RuntimeError(f"The file {path} has {nbytes} bytes, which is no whole number of {size}-byte records.")
+    require_room(f"The file {path}", nbytes)
+    return np.fromfile(path, np.uint8).reshape(-1, size)
+
+
+def _labelled(images: Array, labels: Array, *paths: Path) -> Sequence[Array]:
+    if len(images) != len(labels):
+        raise RuntimeError(f"{paths[0]} has {len(images)} images, but {paths[-1]} has {len(labels)} labels.")
+    return images, labels
 
 
 class Cifar10Dataset(_Stored):
@@ -173,8 +195,9 @@ class STL10Dataset(_Stored):
         files: list[Sequence[Array]] = []
         for path in self._find(f"{part}_X.bin"):
             images = _records(path, 3 * 96 * 96).reshape(-1, 3, 96, 96).transpose(0, 3, 2, 1).copy()
-            labels = np.zeros(len(images)) if part == "unlabeled" else _records(path.with_name(f"{part}_y.bin"), 1)
-            files.append((images, labels.reshape(len(images)).astype(np.int32) - 1))
+            answers = path.with_name(f"{part}_y.bin")
+            labels = np.zeros(len(images)) if part == "unlabeled" else _records(answers, 1).ravel()
+            files.append(_labelled(images, labels.astype(np.int32) - 1, path, answers))
         return files
 
 
@@ -186,5 +209,12 @@ class SVHNDataset(_Stored):
     def _read(self, part: str) -> list[Sequence[Array]]:
         from scipy.io import loadmat
 
-        files = map(loadmat, self._find(f"{part}_32x32.mat"))
-        return [(np.moveaxis(file["X"], 3, 0).copy(), file["y"].ravel().astype(np.uint32) % 10) for file in files]
+        files = []
+        for path in self._find(f"{part}_32x32.mat"):
+            try:
+                stored = loadmat(path)
+                images, labels = np.moveaxis(stored["X"], 3, 0).copy(), stored["y"].ravel().astype(np.uint32) % 10
+            except Exception as error:  # SciPy raises many kinds.
+                raise RuntimeError(f"The file {path} is damaged, or lacks the arrays 'X' and 'y': {error!r}") from None
+            files.append(_labelled(images, labels, path))
+        return files

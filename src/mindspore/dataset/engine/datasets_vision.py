@@ -216,12 +216,14 @@ class ManifestDataset(_ImageFiles):
     ) -> None:
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
         wanted = check.choice("ManifestDataset", "usage", usage, ("train", "eval", "inference"))
-        records = [json.loads(line) for line in _lines.read(_checks.files("ManifestDataset", dataset_file)[0])]
-        rows = [
-            (record["source"], [entry["name"] for entry in record["annotation"]])
-            for record in records
-            if record["usage"].lower() == wanted
-        ]
+        path = _checks.files("ManifestDataset", dataset_file)[0]
+        with _checks.parsing("ManifestDataset", path):
+            records = [json.loads(line) for line in _lines.read(path)]
+            rows = [
+                (record["source"], [entry["name"] for entry in record["annotation"]])
+                for record in records
+                if record["usage"].lower() == wanted
+            ]
         names = sorted({name for _, classes in rows for name in classes})
         self._classes = dict(class_indexing or {name: label for label, name in enumerate(names)})
         labelled = [
@@ -375,17 +377,19 @@ class CocoDataset(_Annotated):
             _checks.folder("CocoDataset", dataset_dir),
             check.choice("CocoDataset", "task", task, _COCO_COLUMNS),
         )
-        document = json.loads(Path(_checks.files("CocoDataset", annotation_file)[0]).read_bytes())
-        objects: dict[int, list[Any]] = {}
-        for item in document["annotations"]:
-            objects.setdefault(item["image_id"], []).extend(
-                item["segments_info"] if self.task == "Panoptic" else [item]
-            )
-        self._rows = [
-            (root / image["file_name"], objects[image["id"]])
-            for image in document["images"]
-            if objects.get(image["id"])
-        ]
+        path = _checks.files("CocoDataset", annotation_file)[0]
+        with _checks.parsing("CocoDataset", path):
+            document = json.loads(Path(path).read_bytes())
+            objects: dict[int, list[Any]] = {}
+            for item in document["annotations"]:
+                objects.setdefault(item["image_id"], []).extend(
+                    item["segments_info"] if self.task == "Panoptic" else [item]
+                )
+            self._rows = [
+                (root / image["file_name"], objects[image["id"]])
+                for image in document["images"]
+                if objects.get(image["id"])
+            ]
         self._categories = document.get("categories", [])
         self.decode, self.decrypt = decode, decrypt
         self._name_columns(_COCO_COLUMNS[self.task], extra_metadata)

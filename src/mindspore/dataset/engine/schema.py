@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mindspore.dataset import _checks
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 
@@ -28,7 +29,9 @@ class Schema:
         if schema_file is not None:
             if not os.path.isfile(schema_file):
                 raise ValueError(f"For 'Schema', there is no file {os.fspath(schema_file)!r}.")
-            self.from_json(json.loads(Path(schema_file).read_bytes()))
+            with _checks.parsing("Schema", schema_file):
+                described = json.loads(Path(schema_file).read_bytes())
+            self.from_json(described)
 
     def add_column(self, name: str, de_type: DType | str, shape: Sequence[int] | None = None) -> None:
         """Add a column."""

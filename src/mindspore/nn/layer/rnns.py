@@ -10,6 +10,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import fan_in_parameter
 from sporeling.base import check, dtypes
+from sporeling.base.bounded import affordable
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, recurrent, views
 
@@ -54,7 +55,7 @@ class _Recurrent(Cell):
         op = type(self).__name__
         self.input_size = check.positive_int(op, "input_size", input_size)
         self.hidden_size = check.positive_int(op, "hidden_size", hidden_size)
-        self.num_layers = check.positive_int(op, "num_layers", num_layers)
+        self.num_layers = affordable(op, "num_layers", num_layers, 1)
         self.has_bias = check.boolean(op, "has_bias", has_bias)
         self.batch_first = check.boolean(op, "batch_first", batch_first)
         self.dropout = check.number(op, "dropout", dropout, 0, 1)

@@ -14,6 +14,7 @@ from mindspore.nn.layer.container import CellList
 from mindspore.nn.layer.normalization import LayerNorm
 from mindspore.ops.functions.attention import multi_head_attention_forward
 from sporeling.base import check, dtypes
+from sporeling.base.bounded import affordable
 from sporeling.base.dtypes import DType
 from sporeling.lib import activations, views
 
@@ -188,7 +189,7 @@ class TransformerDecoderLayer(_Block):
 class _Stack(Cell):
     def __init__(self, layer: Cell, num_layers: int, norm: _Function | None) -> None:
         super().__init__()
-        self.num_layers = check.integer(type(self).__name__, "num_layers", num_layers, 0)
+        self.num_layers = affordable(type(self).__name__, "num_layers", num_layers, 0)
         self.layers = CellList([copy.deepcopy(layer) for _ in range(num_layers)])
         self.norm = norm
 

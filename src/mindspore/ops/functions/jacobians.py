@@ -9,6 +9,7 @@ from typing import Any
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _gradient
 from sporeling.base import check, promotion, trees
+from sporeling.base.bounded import affordable
 from sporeling.lib import creation, joining
 from sporeling.transforms import forward
 
@@ -107,5 +108,5 @@ def jet(fn: Callable[..., Any], primals: _Tensors, series: _Tensors) -> tuple[An
 def derivative(fn: Callable[..., Any], primals: _Tensors, order: int) -> tuple[Any, Any]:
     """Return `fn(*primals)` and its derivative of `order`, as all elements of all inputs grow alike."""
     series = [[x, creation.ones_like(x)] for x in _inexact("derivative", "primals", primals)]
-    orders = forward.taylor(fn, series, check.positive_int("derivative", "order", order))
+    orders = forward.taylor(fn, series, affordable("derivative", "order", order, 1))
     return orders[0], orders[-1]

@@ -25,7 +25,8 @@ class _Quantizing(Primitive):
         training: bool = True,
     ) -> None:
         op = self.name
-        self.num_bits = check.integer(op, "num_bits", num_bits, 2)
+        self.num_bits = check.integer(op, "num_bits", num_bits)
+        check.number(op, "num_bits", num_bits, 2, 64)
         self.ema, self.ema_decay = check.boolean(op, "ema", ema), check.number(op, "ema_decay", ema_decay, 0, 1)
         self.quant_delay = check.integer(op, "quant_delay", quant_delay, 0)
         self.symmetric = check.boolean(op, "symmetric", symmetric)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sporeling.base import check, dtypes
+from sporeling.base.bounded import affordable
 from sporeling.lib import gathering, joining, reductions, views
 from sporeling.lib.creation import astype, iota, zeros_like
 from sporeling.lib.linalg.matrices import conjugated
@@ -65,7 +66,7 @@ def polyint(p: T, m: int, k: T) -> T:
     p, k = _vector("polyint", "p", p), _vector("polyint", "k", k)
     if k.size != 1 and k.size < check.integer("polyint", "m", m, 0):
         raise ValueError(f"For 'polyint', 'k' must hold 1 or {m} constants, but got {k.size}.")
-    for turn in range(check.integer("polyint", "m", m, 0)):
+    for turn in range(affordable("polyint", "m", m, 0)):
         p = joining.concat([p / (p.size - iota(p.shape, 0)), views.narrow(k, 0, turn % k.size, 1)])
     return p
 
