@@ -2,6 +2,7 @@
 
 from mindspore import mint
 from mindspore._arguments import renamed
+from mindspore.common.tensor import Tensor
 from mindspore.mint import linalg, nn
 from mindspore.mint.nn import functional
 from mindspore.ops.internals import extended_math
@@ -61,6 +62,10 @@ gather_ext = mint.gather
 glu_ext = functional.glu
 histc_ext = mint.histc
 index_select_ext = mint.index_select
+index_fill_ext = Tensor.index_fill
+new_ones = Tensor.new_ones
+new_zeros = Tensor.new_zeros
+inplace_masked_scatter = Tensor.masked_scatter_
 inplace_elu = functional.elu_
 inplace_hardtanh = functional.hardtanh_
 inplace_sigmoid = functional.sigmoid_

@@ -95,3 +95,10 @@ def lstsq(input: T, A: T) -> T:
 def lu_solve(b: T, LU_data: T, LU_pivots: T) -> T:
     """Solve a system, given the LU factorization of its matrix with pivots that count from 1."""
     return factorizations.lu_solve(b, LU_data, LU_pivots, 1)
+
+
+def orientation(op: str, trans: int | str) -> str:
+    """Read SciPy's `trans`: 0 or "N", 1 or "T", 2 or "C"."""
+    if isinstance(trans, str):
+        return check.choice(op, "trans", trans, ("N", "T", "C"))
+    return "NTC"[int(check.number(op, "trans", check.integer(op, "trans", trans), 0, 2))]

@@ -153,3 +153,16 @@ class TestRefusals(RefusalTable):
         Refusal("outside", lambda: ops.matrix_diag_part(Tensor(M), 4), ValueError, "'k'"),
         Refusal("reversed-band", lambda: ops.matrix_diag_part(Tensor(M), (1, 0)), ValueError, "'k'"),
     )
+
+
+def test_the_diagonal_of_a_transpose_is_a_view():
+    x = ops.zeros((3, 4))
+    ops.diagonal(x.T, -1)[:] = 1
+    assert x.tolist() == np.eye(3, 4, 1).tolist()
+
+
+def test_grids_do_not_follow_their_vectors():
+    x = Tensor([1, 2])
+    rows, columns = ops.meshgrid(x, x, indexing="ij")
+    x[0], rows[0, 0] = 7, 9
+    assert (rows.tolist(), columns.tolist(), x.tolist()) == ([[9, 1], [2, 2]], [[1, 2], [1, 2]], [7, 2])

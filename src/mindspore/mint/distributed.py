@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindspore import _groups, communication
@@ -251,3 +251,67 @@ def broadcast_object_list(
     members = _groups.find("broadcast_object_list", group)
     root = _groups.member("broadcast_object_list", "src", src, members)
     object_list[:] = members.objects(list(object_list) if members.rank == root else None)[root]
+
+
+def gather_object(
+    obj: object, object_gather_list: list[Any] | None = None, dst: int = 0, group: str | None = None
+) -> None:
+    """Fill the list of `dst` with a picklable object from each rank."""
+    members = _groups.find("gather_object", group)
+    root, objects = _groups.member("gather_object", "dst", dst, members), members.objects(obj)
+    if members.rank == root:
+        check.instance("gather_object", "object_gather_list", object_gather_list, list)[:] = objects
+
+
+def scatter_object_list(
+    scatter_object_output_list: list[Any], scatter_object_input_list: list[Any], src: int = 0, group: str | None = None
+) -> None:
+    """Put this rank's entry in the list of `src` first in the output list."""
+    objects = list(scatter_object_input_list or ())
+    broadcast_object_list(objects, src, group)
+    check.shape("scatter_object_list", "the input list", (len(objects),), (get_world_size(group),))
+    scatter_object_output_list[:1] = [objects[get_rank(group)]]
+
+
+def all_gather_into_tensor_uneven(
+    output: Tensor,
+    input: Tensor,
+    output_split_sizes: Sequence[int] | None = None,
+    group: str | None = None,
+    async_op: bool = False,
+) -> _Handle:
+    """Fill `output` with all ranks' tensors, which have `output_split_sizes` rows."""
+    return all_gather(_rows(output, output_split_sizes, group), input, group, async_op)
+
+
+def reduce_scatter_tensor_uneven(
+    output: Tensor,
+    input: Tensor,
+    input_split_sizes: Sequence[int] | None = None,
+    op: str = ReduceOp.SUM,
+    group: str | None = None,
+    async_op: bool = False,
+) -> _Handle:
+    """Fill `output` with this rank's part of the combined inputs. The parts have `input_split_sizes` rows."""
+    parts = _rows(comm_func.all_reduce(input, op, group)[0], input_split_sizes, group)
+    return _store([output], [parts[get_rank(group)]], async_op)
+
+
+def _rows(tensor: Tensor, sizes: Sequence[int] | None, group: str | None) -> Sequence[Tensor]:
+    parts = views.split(tensor, sizes) if sizes else views.split_evenly(tensor, get_world_size(group))
+    return _per_rank("split_sizes", parts, group)
+
+
+class P2POp:
+    """One message for `batch_isend_irecv`. `op` is `isend` or `irecv`, or that name."""
+
+    def __init__(
+        self, op: str | Callable[..., Any], tensor: Tensor, peer: int, group: str | None = None, tag: int = 0
+    ) -> None:
+        self.op = check.choice("P2POp", "op", op if isinstance(op, str) else op.__name__, ("isend", "irecv"))
+        self.tensor, self.peer, self.group, self.tag = tensor, peer, group, tag
+
+
+def batch_isend_irecv(p2p_op_list: Sequence[P2POp]) -> list[CommHandle]:
+    """Start all messages, and return their handles."""
+    return [(isend if x.op == "isend" else irecv)(x.tensor, x.peer, x.group, x.tag) for x in p2p_op_list]

@@ -11,6 +11,7 @@ from mindspore._arguments import plain, renamed, unpacked
 from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, dtype_of, sequence
+from mindspore.ops._single import only
 from sporeling.base import check, dtypes, promotion
 from sporeling.lib import creation, diagonals, random, tapers, views
 from sporeling.lib.numeric import polynomials, sampled
@@ -23,6 +24,7 @@ _Shape = int | Sequence[int] | Tensor
 def array(obj: ArrayLike, dtype: DTypeLike = None, copy: bool = True, ndmin: int = 0) -> Tensor:
     """Return `obj` as a tensor with at least `ndmin` axes. A tensor is copied unless `copy` is off."""
     x = array_of(obj, dtype)
+    check.number("array", "ndmin", check.integer("array", "ndmin", ndmin), high=32)
     x = creation.copy(x) if check.boolean("array", "copy", copy) and x is obj else x
     return x if x.ndim >= ndmin else views.reshape(x, (1,) * (ndmin - x.ndim) + x.shape)
 
@@ -90,8 +92,10 @@ def arange(
     dtype: DTypeLike = None,
 ) -> Tensor:
     """Count from `start` up to but without `stop`, or from 0 up to `start`."""
-    given = (0, start, step) if stop is None else (start, stop, step)
-    first, last, stride = [1 if x is None else np.asarray(plain(x)).item() for x in given]
+    given = *((0, start) if stop is None else (start, stop)), 1 if step is None else step
+    first, last, stride = [only(x.item() if isinstance(x, np.generic) else x) for x in given]
+    for name, value in (("start", first), ("stop", last), ("step", stride)):
+        check.number("arange", name, value)
     default = array_of([first, last, stride]).dtype
     return creation.arange(first, last, stride, dtype_of("arange", dtype, default))
 

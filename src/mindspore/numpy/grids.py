@@ -15,13 +15,19 @@ from sporeling.lib.numeric import sampled
 from sporeling.lib.sparse import coordinates
 
 
+class _IndexingError(TypeError, ValueError):
+    """MindSpore raises the first base class for an unknown `indexing`, and NumPy the second."""
+
+
 def meshgrid(*xi: ArrayLike, sparse: bool = False, indexing: str = "xy") -> list[Tensor]:
     """Spread each array along its own axis of one grid; if `sparse`, its other axes have length 1."""
+    if indexing not in ("xy", "ij"):
+        raise _IndexingError(f"For 'meshgrid', 'indexing' must be 'xy' or 'ij', but got {indexing!r}.")
     vectors = [views.flatten(array_of(x)) for x in xi]
     spread = grids.meshgrid(vectors, indexing) if vectors else ()
-    if not sparse:
+    if not check.boolean("meshgrid", "sparse", sparse):
         return list(spread)
-    is_swapped = indexing.lower() == "xy" and len(xi) > 1
+    is_swapped = indexing == "xy" and len(xi) > 1
     return [gathering.in_line(x, 1 - n if is_swapped and n < 2 else n, len(xi)) for n, x in enumerate(vectors)]
 
 

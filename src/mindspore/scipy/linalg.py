@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore import _linalg
 from mindspore.common.tensor import Tensor
 from mindspore.numpy._conversion import arrays_of
 from mindspore.scipy import ops
@@ -107,7 +108,7 @@ def lu_solve(
     lu_and_piv: tuple[Tensor, Tensor], b: Tensor, trans: int = 0, overwrite_b: bool = False, check_finite: bool = True
 ) -> Tensor:
     """Solve a system, given the result of `lu_factor` for its matrix. `trans` is as in `solve_triangular`."""
-    (packed, pivots), orientation = lu_and_piv, ops._orientation("lu_solve", trans)
+    (packed, pivots), orientation = lu_and_piv, _linalg.orientation("lu_solve", trans)
     return solvers.on_columns(
         "lu_solve", lambda rhs: factorizations.lu_solve(rhs, packed, pivots, 0, orientation), packed, b
     )

@@ -2,40 +2,24 @@
 
 from __future__ import annotations
 
+from mindspore import _linalg
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
+from mindspore.ops.functions import factorizations as functions
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.factorizations import Cholesky as Cholesky, Eigh as Eigh
 from sporeling.base import check, dtypes
 from sporeling.lib import views
-from sporeling.lib.linalg import assignment, factorizations, solvers, spectra
+from sporeling.lib.linalg import assignment, factorizations, spectra
 
-
-def _orientation(op: str, trans: int | str) -> str:
-    """Read SciPy's `trans`: 0 or "N", 1 or "T", 2 or "C"."""
-    if isinstance(trans, str):
-        return check.choice(op, "trans", trans, ("N", "T", "C"))
-    return "NTC"[int(check.number(op, "trans", check.integer(op, "trans", trans), 0, 2))]
-
-
-def solve_triangular(
-    a: Tensor, b: Tensor, trans: int | str = 0, lower: bool = False, unit_diagonal: bool = False
-) -> Tensor:
-    """Solve with one triangle of `a`, transposed for a `trans` of 1 and conjugated too for 2. `b` may hold vectors."""
-    op = "solve_triangular"
-    options = (
-        check.boolean(op, "lower", lower),
-        _orientation(op, trans),
-        check.boolean(op, "unit_diagonal", unit_diagonal),
-    )
-    return solvers.on_columns(op, lambda rhs: solvers.solve_triangular(a, rhs, *options), a, b)
+solve_triangular = functions.solve_triangular
 
 
 class SolveTriangular(Primitive):
     """The class form of `solve_triangular`."""
 
     def __init__(self, lower: bool = False, unit_diagonal: bool = False, trans: str = "N") -> None:
-        self.lower, self.unit_diagonal, self.trans = lower, unit_diagonal, _orientation(self.name, trans)
+        self.lower, self.unit_diagonal, self.trans = lower, unit_diagonal, _linalg.orientation(self.name, trans)
 
     def __call__(self, a: Tensor, b: Tensor) -> Tensor:
         return solve_triangular(a, b, self.trans, self.lower, self.unit_diagonal)

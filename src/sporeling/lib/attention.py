@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS
-from sporeling.lib import random, views
+from sporeling.lib import joining, random, views
 from sporeling.lib.activations import softmax
 from sporeling.lib.creation import astype, iota
 from sporeling.lib.logic import where
@@ -62,3 +62,20 @@ def split_heads(x: T, heads: int) -> T:
 def join_heads(x: T) -> T:
     """Undo `split_heads`."""
     return views.flatten(views.swapaxes(x, 1, 2), 2)
+
+
+@composite(accepts=FLOATS, promote=("x", "cos", "sin"), widen=True)
+def rotated(x: T, cos: T, sin: T, interleaved: bool) -> T:
+    """Turn pairs of features by their angles. A pair is two neighbours, or else one of each half of the last axis."""
+    if not x.ndim or x.shape[-1] % 2:
+        raise ValueError(f"For 'rotary_position_embedding', the last axis of 'x' must be even, but got {x.shape}.")
+    half, axis = x.shape[-1] // 2, -1 if interleaved else -2
+    first, second = views.unbind(views.unflatten(x, -1, (half, 2) if interleaved else (2, half)), axis)
+    return x * cos + joining.stack([-second, first], axis).reshaped(x.shape) * sin
+
+
+@composite()
+def beyond(lengths: T, count: int) -> T:
+    """Return a mask for the scores that bars, of each sample's `count` keys, those past its length."""
+    positions: T = iota((1, 1, 1, count), 3)
+    return positions >= views.reshape(lengths, (-1, 1, 1, 1))

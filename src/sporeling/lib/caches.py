@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sporeling.base import check, dtypes
-from sporeling.lib import joining, logic, scattering
+from sporeling.lib import arithmetic, gathering, joining, logic, scattering
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite
 
@@ -23,3 +23,21 @@ def updated_within(table: T, indices: T, updates: T, limit: int) -> T:
 def dealt(keys: T, per_group: int, groups: int) -> T:
     """Return the places of keys that are dealt out in turn to `groups` groups of `per_group` places each."""
     return keys % groups * per_group + keys // groups
+
+
+@composite()
+def rows_within(table: T, indices: T) -> T:
+    """Return rows of `table`, and zeros for negative indices."""
+    is_wanted = (indices >= 0).reshaped(indices.shape + (1,) * (table.ndim - 1))
+    return logic.where(is_wanted, gathering.take(table, arithmetic.maximum(indices, 0), 0, 0, "CacheSwapTable"), False)
+
+
+@composite()
+def shifted_among_gaps(x: T, first: int, stop: int, length: int) -> T:
+    """Return a vector of -1, with the first elements of `x` at the positions from `first` up to `stop`."""
+    check.rank("PadAndShift", "input_x", x.shape, 1)
+    if not 0 <= first <= stop <= min(length, first + len(x)):
+        raise ValueError(
+            f"For 'PadAndShift', 'cum_sum_arr' must rise by at most {len(x)}, but got {first}, {stop} and {length}."
+        )
+    return joining.pad_constant(x[: stop - first], [(first, length - stop)], -1)

@@ -9,7 +9,7 @@ from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import complexes, gathering, joining, logic
+from sporeling.lib import complexes, gathering, joining, logic, padding
 from sporeling.lib.creation import astype, full, iota
 from sporeling.lib.host import host_call
 from sporeling.lib.linalg.matrices import complex_dtype, conjugated, spec_of, transposed
@@ -148,10 +148,10 @@ def stft(
     check.shape("stft", "window", weights.shape, (width,))
     if center:
         mode, margins = (
-            check.choice("stft", "pad_mode", pad_mode, [*joining.PADDING_MODES, "constant"]),
+            check.choice("stft", "pad_mode", pad_mode, padding.MODES),
             [(size // 2,) * 2],
         )
-        x = joining.pad_constant(x, margins) if mode == "constant" else joining.pad_from_inside(x, margins, mode)
+        x = padding.pad(x, margins, mode)
     if not width <= size <= x.shape[-1]:
         raise ValueError(f"For 'stft', 'n_fft' must be in [{width}, {x.shape[-1]}], but got {n_fft}.")
     starts: T = iota(((x.shape[-1] - size) // hop + 1, size), 0)

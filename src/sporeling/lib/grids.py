@@ -11,7 +11,7 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
 from sporeling.lib import gathering, joining, logic, views
-from sporeling.lib.creation import as_tensor, astype, iota, scalar
+from sporeling.lib.creation import as_tensor, astype, copy, iota, scalar
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime import exchange
 from sporeling.runtime.composite import composite
@@ -33,16 +33,17 @@ def linspace(start: T | Scalar, end: T | Scalar, steps: int, dtype: DType, base:
     return _spaced(first, scalar(op, "end", end, wide), check.integer(op, "steps", steps, 0), base, dtype)
 
 
-@composite()
 def meshgrid(tensors: Sequence[T], indexing: str = "xy") -> tuple[T, ...]:
     """Spread each vector along its own axis of one grid. With "xy", the first two axes are exchanged."""
     axes = list(range(len(tensors)))
     if check.choice("meshgrid", "indexing", indexing, ("xy", "ij")) == "xy":
         axes[:2] = axes[1::-1]
     for tensor in tensors:
-        check.rank("meshgrid", "inputs", tensor.shape, 0, 1)
-    shape = [tensors[axis].size for axis in axes]
-    return tuple([views.broadcast_to(gathering.in_line(x, axis, len(axes)), shape) for x, axis in zip(tensors, axes)])
+        check.rank("meshgrid", "inputs", views.require_tensor("meshgrid", "inputs", tensor).shape, 0, 1)
+    shape = tuple([tensors[axis].size for axis in axes])
+    # Each grid is a broadcast, and so costs no memory; but of a copy, so that writes to the vector do not reach it.
+    lines = [gathering.in_line(copy(x), axis, len(axes)) for x, axis in zip(tensors, axes)]
+    return tuple([views.broadcast_to(line, shape) for line in lines])
 
 
 @composite()

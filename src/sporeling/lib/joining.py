@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from sporeling.base import check, promotion, shapes
+from sporeling.base.dtypes import DType
 from sporeling.lib import gathering, views
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.types import Scalar, T
@@ -158,28 +158,6 @@ def pad_constant(input: T, margins: Sequence[tuple[int, int]], value: T | Scalar
     return Embed(shape, region)(Slice(tuple(kept))(input), astype(views.reshape(background, ()), input.dtype))
 
 
-PADDING_MODES = {"reflect": "reflect", "symmetric": "symmetric", "replicate": "edge", "circular": "wrap"}
-"""The ways to pad from inside, with NumPy's names for them."""
-
-
-@composite()
-def pad_from_inside(input: T, margins: Sequence[tuple[int, int]], mode: str) -> T:
-    """Surround the last axes with their own elements, by margins as in `pad_constant`."""
-    if len(margins) > input.ndim:
-        raise ValueError(f"For 'pad', the padding must fit shape {input.shape}, but got {margins}.")
-    for axis, (before, after) in enumerate(margins, input.ndim - len(margins)):
-        extent = input.shape[axis]
-        most = {"reflect": extent - 1, "replicate": max(before, after) if extent else 0}.get(mode, extent)
-        if max(before, after) > most or before + extent + after < 0:
-            raise ValueError(
-                f"For 'pad', mode '{mode}' allows margins of up to {most} on shape {input.shape}, but got {margins}."
-            )
-        style: Any = PADDING_MODES[mode]
-        sources = np.pad(np.arange(extent), (max(before, 0), max(after, 0)), style)[max(-before, 0) :]
-        input = gathering.pick(input, as_tensor(sources[: before + extent + after]), axis)
-    return input
-
-
 def margin_pairs(op: str, name: str, value: Sequence[Sequence[int]], least: int | None) -> list[tuple[int, int]]:
     """Check margins that are given as a pair for each axis."""
     if not isinstance(value, tuple | list):
@@ -197,3 +175,17 @@ def concat_offsets(parts: Sequence[shapes.Shape], axis: int) -> list[shapes.Shap
         raise ValueError(f"For 'ConcatOffset', the shapes must differ only on axis {axis}, but got {parts}.")
     starts = np.cumsum([0, *[shape[position] for shape in parts[:-1]]]).tolist()
     return [shapes.replace((0,) * len(parts[0]), position, start) for start in starts]
+
+
+@composite()
+def packed_by_dtype(tensors: Sequence[T], limit: int) -> list[T]:
+    """Join the elements of tensors into vectors of one dtype each, and unless `limit` is 0 of at most so many bytes."""
+    groups: dict[DType, list[list[T]]] = {}
+    for tensor in tensors:
+        if 0 < limit < (size := tensor.size * tensor.dtype.itemsize):
+            raise ValueError(f"For 'FlattenConcat', 'fusion_size' must hold a tensor's {size} bytes, but got {limit}.")
+        chunks = groups.setdefault(tensor.dtype, [[]])
+        if 0 < limit < size + sum(x.size for x in chunks[-1]) * tensor.dtype.itemsize:
+            chunks.append([])
+        chunks[-1].append(views.flatten(tensor))
+    return [concat(chunk) for chunks in groups.values() for chunk in chunks]

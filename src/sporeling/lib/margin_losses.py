@@ -48,7 +48,7 @@ def hinge_embedding_loss(inputs: T, targets: T, margin: float = 1.0, reduction: 
     """Return the distances `inputs` where the target is 1, and their shortfall from `margin` where it is -1."""
     op = "hinge_embedding_loss"
     labels, apart = losses.paired(op, inputs, targets), relu(check.number(op, "margin", margin) - inputs)
-    return reduce_loss(op, where(equal(labels, 1), inputs, where(equal(labels, -1), apart, 0)), reduction)
+    return reduce_loss(op, where(labels > 0, inputs, where(labels < 0, apart, 0)), reduction)
 
 
 @composite(accepts=FLOATS, widen=True)

@@ -290,3 +290,34 @@ def instance_norm_per_sample(
     for average, moved in zip((mean, variance), results[3:]):
         assign(average, moved)
     return results[:3]
+
+
+@composite(accepts=FLOATS)
+def per_sample_gradient(dy: T, x: T, gamma: T, mean: T, spread: T, eps: float | None) -> tuple[T, T, T]:
+    """Return the gradients of the input, weight and bias of `instance_norm_per_sample`.
+
+    In training `eps` is None and `spread` is the inverse deviation that it returned; else `spread` is the variance.
+    """
+    wide, grad = astype(x, gamma.dtype), astype(dy, gamma.dtype)
+    scale = spread if eps is None else rsqrt(spread + eps)
+    dx, dgamma, dbeta = standardize_gradient(grad, wide, gamma, mean, scale, (2, 3))
+    dx = dx if eps is None else grad * gamma * scale
+    return astype(dx, x.dtype), dgamma.reshaped(gamma.shape), dbeta.reshaped(gamma.shape)
+
+
+@composite(accepts=FLOATS, widen=True)
+def group_norm_and_moments(input: T, num_groups: int, weight: T | None, bias: T | None, eps: float) -> tuple[T, T, T]:
+    """Return `group_norm`, and the mean and the inverse deviation of each sample's groups."""
+    out = group_norm(input, num_groups, weight, bias, eps)
+    mean, variance = normalization.moments(views.reshape(input, (len(input), num_groups, -1)), (2,))
+    return out, views.squeeze(mean, 2), views.squeeze(rsqrt(variance + eps), 2)
+
+
+@composite(accepts=FLOATS, widen=True)
+def standardize_channels(input: T, weight: T | None, bias: T | None, mean: T, inverse: T) -> T:
+    """Normalise each channel by a given mean and inverse deviation, then scale and shift it."""
+    op = "batch_norm_elemt"
+    _require_channels(op, input)
+    out = (input - _channelled(op, "mean", mean, input)) * _channelled(op, "invstd", inverse, input)
+    out = out if weight is None else out * _channelled(op, "weight", weight, input)
+    return out if bias is None else out + _channelled(op, "bias", bias, input)

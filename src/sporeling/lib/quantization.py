@@ -101,3 +101,11 @@ def finish_fold(x: T, beta: T, gamma: T, batch_std: T, batch_mean: T, running_st
     factor = where(is_live, spread / batch_std, 1)
     shift = beta - gamma * where(is_live, batch_mean / batch_std, centre / spread)
     return x * _along("BatchNormFold2", "batch_std", factor, x, 1) + _along("BatchNormFold2", "beta", shift, x, 1)
+
+
+@composite(accepts=FLOATS, widen=True)
+def learned_scale_quantize(x: T, alpha: T, levels: T, is_unsigned: bool, axis: int | None, op: str) -> T:
+    """Round to multiples of `alpha / levels`, up to `alpha` and down to `-alpha` or 0. `alpha` has a gradient too."""
+    scale, count = _along(op, "alpha", alpha, x, axis), views.stop_gradient(_along(op, "quant_max", levels, x, None))
+    share = arithmetic.clamp(x / scale, 0 if is_unsigned else -1, 1)
+    return with_gradient(floor(share * count + 0.5) / count, _straight_rule, [share]) * scale

@@ -75,14 +75,28 @@ def ps_roi_pool(features: T, rois: T, scale: float, bins: int, depth: int) -> T:
     `rois` is (groups, 5, boxes), and lists (image, x1, y1, x2, y2) box after box.
     """
     op = "PSROIPooling"
-    check.rank(op, "features", features.shape, 4)
     check.shape(op, "rois", rois.shape, (len(rois), 5, rois.shape[-1]))
-    batch, channels, height, width = features.shape
-    if channels != depth * bins * bins:
-        raise MismatchError(f"For '{op}', 'features' must have {depth * bins * bins} channels, but got {channels}.")
     # Compat: the numbers are read in fives whatever the shape.
     boxes = views.reshape(views.stop_gradient(astype(rois, features.dtype)), (-1, 5))
-    corners, means = trunc(boxes * scale + where(boxes < 0, -0.5, 0.5)), []
+    return _bin_means(op, features, boxes, trunc(boxes * scale + where(boxes < 0, -0.5, 0.5)), bins, depth)
+
+
+@composite(accepts=FLOATS, widen=True)
+def ps_roi_pool_of_pixels(features: T, rois: T, scale: float, bins: int, depth: int) -> T:
+    """Like `ps_roi_pool` with a row for each box, whose corners are rounded before scaling and count the last pixel."""
+    op = "PsROIPooling"
+    check.shape(op, "rois", rois.shape, (len(rois), 5))
+    boxes = views.stop_gradient(astype(rois, features.dtype))
+    column: T = iota((1, 5), 1)
+    corners = (trunc(boxes + where(boxes < 0, -0.5, 0.5)) + (column > 2)) * scale
+    return _bin_means(op, features, boxes, corners, bins, depth)
+
+
+def _bin_means(op: str, features: T, boxes: T, corners: T, bins: int, depth: int) -> T:
+    check.rank(op, "features", features.shape, 4)
+    (batch, channels, height, width), means = features.shape, []
+    if channels != depth * bins * bins:
+        raise MismatchError(f"For '{op}', 'features' must have {depth * bins * bins} channels, but got {channels}.")
     for axis, extent in enumerate((height, width)):
         start = corners[:, 2 - axis, None, None]
         step = arithmetic.clamp(corners[:, 4 - axis, None, None] - start, 0.1) / bins

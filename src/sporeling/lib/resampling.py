@@ -71,7 +71,13 @@ def resample(x: T, axis: int, taps: Taps) -> T:
     """Apply the map along a non-negative `axis`. For use in the body of an operator."""
     positions, weights = taps.table()
     count, width = positions.shape
-    if width == 1 and count % x.shape[axis] == 0 and (weights == 1).all():
+    # Repeating along the last axis would make the innermost loop a few elements long.
+    if (
+        width == 1
+        and (axis < x.ndim - 1 or count == x.shape[axis])
+        and count % x.shape[axis] == 0
+        and (weights == 1).all()
+    ):
         repeats = count // x.shape[axis]
         if (positions[:, 0] == np.arange(count) // repeats).all():
             return _repeated(x, axis, repeats)

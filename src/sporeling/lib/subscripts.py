@@ -139,6 +139,12 @@ def _pick(input: T, axes: tuple[int, ...], arrays: Sequence[T], place: int) -> T
     return gathering.pick(*_lined_up(input, axes, arrays, place), place)
 
 
+@composite()
+def _pick_leading(input: T, *arrays: Any) -> T:
+    """`_pick` for the commonest key, with arguments that the quickest kind of call can take."""
+    return _pick(input, tuple(range(len(arrays))), arrays, 0)
+
+
 def fitted(value: T, shape: Shape) -> T:
     """Broadcast a value that is being assigned, which may have surplus leading axes of length 1."""
     surplus = max(value.ndim - len(shape), 0)
@@ -162,6 +168,9 @@ def put(input: T, axes: tuple[int, ...], arrays: Sequence[T], place: int, value:
 
 def getitem(input: T, key: Any) -> T:
     """Return `input[key]`: a view, unless the key has arrays or masks."""
+    arrays = key if type(key) is tuple else (key,)
+    if 0 < len(arrays) <= input.ndim and all(isinstance(x, TensorCore) and x.dtype.is_integer for x in arrays):
+        return _pick_leading(input, *arrays)
     subscript = parse(key, input.shape)
     basic = subscript.basic(input)
     return _pick(basic, subscript.axes, subscript.arrays, subscript.place) if subscript.arrays else basic

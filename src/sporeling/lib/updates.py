@@ -259,7 +259,7 @@ def dual_averaging(
 ) -> tuple[T, T, T]:
     """Set the weight from the sums of all gradients and of their squares."""
     linear, total = linear + gradient, total + gradient * gradient
-    return -_shrunk(linear, l1 * step) * rate / (sqrt(total) + l2 * step * rate), linear, total
+    return -_shrunk(linear, l1 * (l1 > 0) * step) * rate / (sqrt(total) + l2 * step * rate), linear, total
 
 
 @_rule
@@ -403,3 +403,18 @@ def adafactor(
     if beta1 is not None:
         mean = step = _blend(mean, step, beta1)
     return weight - step - weight * (decay * rate), mean, rows, columns, square
+
+
+@_rule
+def lamb_direction(
+    weight: T, mean: T, square: T, gradient: T, beta1: T, rest1: T, beta2: T, rest2: T, epsilon: T, step: T, decay: T
+) -> tuple[T, T, T]:
+    """Return the direction of `lamb`'s step in place of the weight. `rest1` and `rest2` weigh the new gradient."""
+    mean, square = mean * beta1 + gradient * rest1, square * beta2 + gradient * gradient * rest2
+    return mean / (1 - beta1**step) / (sqrt(square / (1 - beta2**step)) + epsilon) + weight * decay, mean, square
+
+
+@_rule
+def trusted_descent(weight: T, direction: T, size: T, length: T, rate: T) -> tuple[T]:
+    """Step against `direction`, scaled by the ratio of the weight's `size` to its `length` unless either is 0."""
+    return (weight - direction * where((size > 0) & (length > 0), size / length, 1) * rate,)

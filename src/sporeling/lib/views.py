@@ -12,7 +12,7 @@ from sporeling.lib.types import Axes, T
 from sporeling.prims.markers import Detach
 from sporeling.prims.views import Expand, Permute, Region, Reshape, Slice, whole
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import repeatable, view
+from sporeling.runtime.dispatch import Indexing, repeatable, view
 
 
 def require_tensor(op: str, name: str, value: T) -> T:
@@ -176,12 +176,14 @@ def _cut_axis(op: str, input: T, axis: int) -> tuple[int, int]:
     return position, input.shape[position]
 
 
+@repeatable
 def select(input: T, axis: int, index: int) -> T:
     """Keep one position of an axis, and drop the axis."""
     position, extent = _cut_axis("select", input, axis)
     if not -extent <= check.integer("select", "index", index) < extent:
         raise ValueError(f"For 'select', 'index' must be in [{-extent}, {extent}), but got {index}.")
-    return squeeze(narrow(input, position, index, 1), position)
+    part = Slice(along(input.shape, position, range(index % extent, index % extent + 1)))
+    return view(Indexing(part, Reshape(input.shape[:position] + input.shape[position + 1 :])), input)
 
 
 def unbind(input: T, axis: int = 0) -> tuple[T, ...]:

@@ -72,3 +72,6 @@ def repeat_interleave(
     return views.require_tensor("repeat_interleave", "input", input).repeat_interleave(
         repeats, dim, output_size=output_size
     )
+
+
+item = Tensor.item

@@ -1,4 +1,4 @@
-"""Attention."""
+"""Multi-head attention from given weights."""
 
 from __future__ import annotations
 
@@ -97,64 +97,3 @@ def multi_head_attention_forward(
     output = products.dense(attention.join_heads(mixed), out_proj_weight, out_proj_bias)
     shares = reductions.mean(shares, 1) if average_attn_weights else shares
     return (views.swapaxes(output, 0, 1), shares) if is_batched else (output[0], shares[0])
-
-
-def _heads_first(x: Tensor, layout: str, size: int) -> Tensor:
-    check.rank("flash_attention_score", "each input", x.shape, len(layout))
-    if layout in ("BSH", "SBH"):
-        return attention.split_heads(x if layout == "BSH" else views.swapaxes(x, 0, 1), x.shape[2] // size)
-    return x if layout == "BNSD" else views.swapaxes(x, 1, 2)
-
-
-def flash_attention_score(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    head_num: int,
-    real_shift: Tensor | None = None,
-    drop_mask: Tensor | None = None,
-    padding_mask: Tensor | None = None,
-    attn_mask: Tensor | None = None,
-    prefix: object = None,
-    actual_seq_qlen: object = None,
-    actual_seq_kvlen: object = None,
-    keep_prob: float = 1.0,
-    scalar_value: float = 1.0,
-    pre_tokens: int = 2147483647,
-    next_tokens: int = 2147483647,
-    inner_precise: int = 0,
-    input_layout: str = "BSH",
-    sparse_mode: int = 0,
-) -> Tensor:
-    """Return `softmax((query @ key.T + real_shift) * scalar_value) @ value`. Several heads may share a key's head.
-
-    `sparse_mode` 0 and 1 bar the pairs where `attn_mask` is not zero. 2 and 3 are causal, aligned at the first or the
-    last position. 4 keeps the band from `pre_tokens` before to `next_tokens` after, aligned at the last position.
-    """
-    op = "flash_attention_score"
-    unsupported = {"drop_mask": drop_mask, "padding_mask": padding_mask, "prefix": prefix}
-    for name, given in (
-        unsupported | {"actual_seq_qlen": actual_seq_qlen, "actual_seq_kvlen": actual_seq_kvlen}
-    ).items():
-        if given is not None:
-            raise NotImplementedError(f"For '{op}', '{name}' is not supported and must be None.")
-    check.number(op, "sparse_mode", check.integer(op, "sparse_mode", sparse_mode), 0, 4)
-    layout = check.choice(op, "input_layout", input_layout, ("BSH", "SBH", "BNSD", "BSND"))
-    size = max(query.shape[-1] // check.positive_int(op, "head_num", head_num), 1)
-    q, k, v = [_heads_first(x, layout, size) for x in (query, key, value)]
-    if q.shape[1] != head_num or head_num % k.shape[1]:
-        raise ValueError(f"For '{op}', 'head_num' {head_num} does not fit {query.shape} and {key.shape} in {layout}.")
-    if k.shape[1] < head_num:
-        shape = (len(k), k.shape[1], head_num // k.shape[1])
-        k, v = [views.flatten(views.broadcast_to(x[:, :, None], shape + x.shape[2:]), 1, 2) for x in (k, v)]
-    masks = [] if real_shift is None else [real_shift * scalar_value]
-    if attn_mask is not None and sparse_mode < 2:
-        masks.append(attn_mask.astype(dtypes.bool_))
-    if sparse_mode > 1 or (attn_mask is not None and not sparse_mode):
-        ahead = attention.distances(q, k) - (k.shape[2] - q.shape[2]) * (sparse_mode > 2)
-        masks.append(ahead > 0 if sparse_mode in (2, 3) else (ahead > next_tokens) | (ahead < -pre_tokens))
-    dropout = 1 - check.number(op, "keep_prob", keep_prob, 0, 1, "(]")
-    mixed = attention.attend(q, k, v, masks, dropout=dropout, scale=scalar_value)[0]
-    if layout in ("BSH", "SBH"):
-        return attention.join_heads(mixed) if layout == "BSH" else views.swapaxes(attention.join_heads(mixed), 0, 1)
-    return _heads_first(mixed, layout, size)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from mindspore import _linalg
 from mindspore._arguments import renamed
+from mindspore.common.tensor import Tensor
 from sporeling.base import check
 from sporeling.lib import views
 from sporeling.lib.linalg import factorizations, powers, solvers, spectra
@@ -49,3 +50,16 @@ def lu_unpack(
     p, lower, upper = factorizations.lu_unpack(LU_data, LU_pivots, 1)
     factors = (lower, upper) if check.boolean("lu_unpack", "unpack_data", unpack_data) else (None, None)
     return p if check.boolean("lu_unpack", "unpack_pivots", unpack_pivots) else None, factors[0], factors[1]
+
+
+def solve_triangular(
+    a: Tensor, b: Tensor, trans: int | str = 0, lower: bool = False, unit_diagonal: bool = False
+) -> Tensor:
+    """Solve with one triangle of `a`, transposed for a `trans` of 1 and conjugated too for 2. `b` may hold vectors."""
+    op = "solve_triangular"
+    options = (
+        check.boolean(op, "lower", lower),
+        _linalg.orientation(op, trans),
+        check.boolean(op, "unit_diagonal", unit_diagonal),
+    )
+    return solvers.on_columns(op, lambda rhs: solvers.solve_triangular(a, rhs, *options), a, b)

@@ -7,6 +7,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import fourier
+from sporeling.lib.numeric import polynomials
 from sporeling.lib.types import Axes, T
 
 stft = fourier.stft
@@ -120,3 +121,8 @@ def fftfreq(n: int, d: float = 1.0, dtype: DType | None = None) -> Tensor:
 def rfftfreq(n: int, d: float = 1.0, dtype: DType | None = None) -> Tensor:
     """Return the frequency of each result of `rfft` for `n` samples that are `d` apart."""
     return fourier.frequencies("rfftfreq", plain(n), plain(d), dtype_or("rfftfreq", dtype, dtypes.float32))
+
+
+def correlate(a: Tensor, v: Tensor, pad_mode: str = "valid") -> Tensor:
+    """Slide the conjugate of the vector `v` along `a`. `pad_mode` is "valid", "same" or "full"."""
+    return polynomials.slide("correlate", a, v, pad_mode)

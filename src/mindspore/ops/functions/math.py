@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
@@ -14,8 +14,6 @@ _x, _xy = renamed(x="input"), renamed(x="input", y="other")
 
 abs = absolute = arithmetic.abs
 add = tensor_add = arithmetic.add
-clamp = arithmetic.clamp
-clip = _x(arithmetic.clamp)
 div = divide = arithmetic.div
 floor_div = floordiv = floor_divide = tensor_floordiv = _xy(arithmetic.floor_divide)
 floor_mod = floormod = remainder = tensor_mod = _xy(arithmetic.remainder)
@@ -176,3 +174,15 @@ def clip_by_value(
     if isinstance(x, Sequence):
         return tuple([compound.clip_by_value(tensor, clip_value_min, clip_value_max) for tensor in x])
     return compound.clip_by_value(x, clip_value_min, clip_value_max)
+
+
+def clamp(
+    input: Tensor | Sequence[Tensor], min: Tensor | Scalar | None = None, max: Tensor | Scalar | None = None
+) -> Any:
+    """Limit the elements of a tensor, or of each of several, to `[min, max]`. Where the bounds cross, `max` wins."""
+    if isinstance(input, tuple | list) and all(isinstance(x, Tensor) for x in input):
+        return tuple([arithmetic.clamp(x, min, max) for x in input])
+    return arithmetic.clamp(cast("Tensor", input), min, max)
+
+
+clip = _x(clamp)

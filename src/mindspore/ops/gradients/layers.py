@@ -138,3 +138,25 @@ class LRNGrad(_LocalResponse):
     def __call__(self, grads: Tensor, x: Tensor, y: Tensor) -> Tensor:
         settings = self.depth_radius, self.bias, self.alpha, self.beta
         return pullbacks.gradient(self.name, normalizers.lrn, grads, x, *settings)
+
+
+class InstanceNormV2Grad(Primitive):
+    """The gradients of the input, weight and bias of `InstanceNormV2`."""
+
+    def __init__(self, is_training: bool = True, epsilon: float = 1e-5) -> None:
+        self.is_training = check.boolean(self.name, "is_training", is_training)
+        self.epsilon = check.number(self.name, "epsilon", epsilon, 0, 1)
+
+    def __call__(
+        self,
+        dy: Tensor,
+        x: Tensor,
+        gamma: Tensor,
+        mean: Tensor,
+        variance: Tensor,
+        save_mean: Tensor,
+        save_variance: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        if self.is_training:
+            return normalizers.per_sample_gradient(dy, x, gamma, save_mean, save_variance, None)
+        return normalizers.per_sample_gradient(dy, x, gamma, mean, variance, self.epsilon)

@@ -158,3 +158,27 @@ class FractionalMaxPool3DGradWithFixedKsize(FractionalMaxPoolGradWithFixedKsize)
     """The gradient of `FractionalMaxPool3DWithFixedKsize`, from the positions that it returned."""
 
     _rank = 3
+
+
+class PsROIPoolingGrad(_PositionSensitive):
+    """The gradient of `_inner_ops.PsROIPooling`."""
+
+    def __init__(
+        self,
+        batch_size: int,
+        channels: int,
+        height: int,
+        width: int,
+        num_rois: int,
+        pooled_height: int,
+        pooled_width: int,
+        spatial_scale: float,
+        out_dim: int,
+    ) -> None:
+        super().__init__(spatial_scale, pooled_height, out_dim)
+        check.shape(self.name, "the pooled size", (pooled_height, pooled_width), (pooled_height, pooled_height))
+        self.input_shape = check.integers(self.name, "the input's shape", (batch_size, channels, height, width), 1)
+
+    def __call__(self, ydiff: Tensor, rois: Tensor, mapping_channel: Tensor) -> Tensor:
+        settings = rois, *self._settings
+        return pullbacks.adjoint(self.name, regions.ps_roi_pool_of_pixels, ydiff, self.input_shape, settings)

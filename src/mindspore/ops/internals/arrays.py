@@ -10,7 +10,7 @@ from mindspore.ops.functions import creation as makers, shape as arrangers
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.slicing import StridedSlice
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, diagonals, segments, slicing, subscripts, views
+from sporeling.lib import creation, diagonals, joining, reductions, segments, slicing, subscripts, views
 
 _Vector = Sequence[int] | Tensor
 
@@ -84,3 +84,38 @@ class SameTypeShape(Primitive):
 
 class StridedSliceV2(StridedSlice):
     """Another name for `StridedSlice`."""
+
+
+class FlattenConcat(Primitive):
+    """Joins the elements of tensors into a vector for each dtype, or several of at most `fusion_size` bytes."""
+
+    def __init__(self, fusion_size: int = 0) -> None:
+        self.fusion_size = check.integer(self.name, "fusion_size", fusion_size, 0)
+
+    def __call__(self, tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        return tuple(joining.packed_by_dtype(tensors, self.fusion_size))
+
+
+class ArgminV2(Primitive):
+    """Gives the int32 position of the first minimum along an axis."""
+
+    def __call__(self, x: Tensor, axis: int | Tensor = -1) -> Tensor:
+        return creation.astype(reductions.argmin(x, plain(axis)), dtypes.int32)
+
+
+class DetTriangle(Primitive):
+    """Gives the determinants of triangular matrices. It reads their diagonals, whichever triangle `fill_mode` names."""
+
+    def __init__(self, fill_mode: int = 0) -> None:
+        self.fill_mode = check.integer(self.name, "fill_mode", fill_mode, 0)
+
+    def __call__(self, input_x: Tensor) -> Tensor:
+        return reductions.prod(diagonals.diagonal(input_x, 0, -2, -1), -1, False, input_x.dtype)
+
+
+class TileSize(Primitive):
+    """Gives the counts by which `Tile` takes the first `ndim` extents of `shape` to those of `out_shape`."""
+
+    def __call__(self, shape: Sequence[int], out_shape: Sequence[int], ndim: int) -> tuple[int, ...]:
+        counts = [1 if old == new else new for old, new in zip(shape, out_shape)]
+        return tuple((counts + [1] * ndim)[:ndim])

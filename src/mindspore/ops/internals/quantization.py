@@ -6,7 +6,7 @@ from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
-from sporeling.lib import logic, pullbacks, quantization, subscripts, views
+from sporeling.lib import creation, logic, pullbacks, quantization, subscripts, views
 
 
 class _Quantizing(Primitive):
@@ -215,3 +215,65 @@ class CorrectionMulGrad(_Correcting):
     def __call__(self, dout: Tensor, x: Tensor, batch_std: Tensor, running_std: Tensor) -> tuple[Tensor, ...]:
         arguments = x, batch_std, running_std, self.channel_axis
         return tuple(pullbacks.gradients(self.name, quantization.correct, [dout], arguments, 2))
+
+
+class BatchNormFold2Grad(_Freezing):
+    """The gradients of `BatchNormFold2` for `batch_std`, `batch_mean`, `beta`, `gamma` and `x`."""
+
+    def __call__(
+        self,
+        dout: Tensor,
+        x: Tensor,
+        gamma: Tensor,
+        batch_std: Tensor,
+        batch_mean: Tensor,
+        running_std: Tensor,
+        running_mean: Tensor,
+        global_step: Tensor,
+    ) -> tuple[Tensor, ...]:
+        statistics = batch_std, batch_mean, running_std, running_mean
+        arguments = x, creation.zeros_like(gamma), gamma, *statistics, self._is_live(global_step)
+        dx, dbeta, dgamma, dstd, dmean = pullbacks.gradients(self.name, quantization.finish_fold, [dout], arguments, 5)
+        return dstd, dmean, dbeta, dgamma, dx
+
+
+class _LearnedScale(_Quantizing):
+    def __init__(self, quant_delay: int = 0, neg_trunc: bool = False, training: bool = True) -> None:
+        super().__init__(quant_delay=quant_delay, training=training)
+        self.neg_trunc = check.boolean(self.name, "neg_trunc", neg_trunc)
+
+
+class FakeLearnedScaleQuantPerLayer(_LearnedScale):
+    """Rounds to multiples of `alpha / quant_max` between `-alpha`, or with `neg_trunc` 0, and `alpha`."""
+
+    def __call__(self, input_x: Tensor, alpha: Tensor, quant_max: Tensor) -> Tensor:
+        settings = self.neg_trunc, self.channel_axis, self.name
+        return self._after_delay(quantization.learned_scale_quantize(input_x, alpha, quant_max, *settings), input_x)
+
+
+class FakeLearnedScaleQuantPerChannel(FakeLearnedScaleQuantPerLayer):
+    """Like `FakeLearnedScaleQuantPerLayer`, with an `alpha` for each position along `channel_axis`."""
+
+    def __init__(
+        self, quant_delay: int = 0, neg_trunc: bool = False, training: bool = True, channel_axis: int = 1
+    ) -> None:
+        super().__init__(quant_delay, neg_trunc, training)
+        self.channel_axis = check.integer(self.name, "channel_axis", channel_axis)
+
+
+class FakeLearnedScaleQuantPerLayerGrad(_LearnedScale):
+    """The gradients of `FakeLearnedScaleQuantPerLayer` for the input and `alpha`."""
+
+    def __call__(self, dout: Tensor, x: Tensor, alpha: Tensor, quant_max: Tensor) -> tuple[Tensor, Tensor]:
+        arguments = x, alpha, quant_max, self.neg_trunc, self.channel_axis, self.name
+        dx, dalpha = pullbacks.gradients(self.name, quantization.learned_scale_quantize, [dout], arguments, 2)
+        dalpha = logic.where(self._calls < self.quant_delay, 0, dalpha)
+        return self._after_delay(dx, dout), dalpha
+
+
+class FakeLearnedScaleQuantPerChannelGrad(FakeLearnedScaleQuantPerLayerGrad):
+    """The gradients of `FakeLearnedScaleQuantPerChannel` for the input and `alpha`."""
+
+    def __init__(self, quant_delay: int = 0, neg_trunc: bool = False, channel_axis: int = 1) -> None:
+        super().__init__(quant_delay, neg_trunc)
+        self.channel_axis = check.integer(self.name, "channel_axis", channel_axis)

@@ -21,8 +21,8 @@ from mindspore.ops.gradients.convolution import (
     DepthwiseConv2dNativeBackpropInput,
 )
 from mindspore.ops.gradients.layers import (
-    BatchNormGrad, BatchNormGradGrad, BiasAddGrad, DropoutGrad, InstanceNormGrad, L2NormalizeGrad, LRNGrad,
-    LayerNormGrad, LayerNormGradGrad, RmsNormGrad,
+    BatchNormGrad, BatchNormGradGrad, BiasAddGrad, DropoutGrad, InstanceNormGrad, InstanceNormV2Grad, L2NormalizeGrad,
+    LRNGrad, LayerNormGrad, LayerNormGradGrad, RmsNormGrad,
 )
 from mindspore.ops.gradients.linalg import CdistGrad, CholeskyGrad, EinsumGrad, LuUnpackGrad, PdistGrad, TraceGrad
 from mindspore.ops.gradients.loss import (
@@ -48,7 +48,7 @@ from mindspore.ops.gradients.resizing import (
 from mindspore.ops.gradients.sampling import (
     AffineGridGrad, DeformableOffsetsGrad, Dilation2DBackpropFilter, Dilation2DBackpropInput, FractionalAvgPoolGrad,
     FractionalMaxPool3DGradWithFixedKsize, FractionalMaxPoolGrad, FractionalMaxPoolGradWithFixedKsize,
-    GridSampler2DGrad, GridSampler3DGrad, PSROIPoolingGrad, ROIAlignGrad,
+    GridSampler2DGrad, GridSampler3DGrad, PSROIPoolingGrad, PsROIPoolingGrad, ROIAlignGrad,
 )
 from mindspore.ops.gradients.slicing import SliceGrad, StridedSliceGrad
 from mindspore.ops.gradients.sparse import (
@@ -66,18 +66,18 @@ __all__ = [
     "FlattenGrad", "FractionalAvgPoolGrad", "FractionalMaxPool3DGradWithFixedKsize", "FractionalMaxPoolGrad",
     "FractionalMaxPoolGradWithFixedKsize", "GRUV2Grad", "GatherDGrad", "GatherDGradV2", "GeLUGrad", "GluGrad",
     "GridSampler2DGrad", "GridSampler3DGrad", "HShrinkGrad", "HSigmoidGrad", "HSwishGrad", "IgammaGradA",
-    "InstanceNormGrad", "InvGrad", "KLDivLossGrad", "L2NormalizeGrad", "LRNGrad", "LSTMGrad", "LayerNormGrad",
-    "LayerNormGradGrad", "LogSoftmaxGrad", "LogitGrad", "LuUnpackGrad", "MaskedSelectGrad", "MaxPool3DGrad",
-    "MaxPool3DGradGrad", "MaxPool3DGradWithArgmax", "MaxPoolGrad", "MaxPoolGradGrad", "MaxPoolGradGradWithArgmax",
-    "MaxPoolGradV1", "MaxPoolGradWithArgmax", "MaxPoolGradWithArgmaxV2", "MaxUnpool2DGrad", "MaxUnpool3DGrad",
-    "MaximumGrad", "MaximumGradGrad", "MedianGrad", "MinimumGrad", "MinimumGradGrad", "MirrorPadGrad",
-    "MultiMarginLossGrad", "MultilabelMarginLossGrad", "MvlgammaGrad", "NLLLossGrad", "PReLUGrad", "PSROIPoolingGrad",
-    "PadV3Grad", "PdistGrad", "ROIAlignGrad", "RandomGammaGrad", "ReLU6Grad", "ReciprocalGrad", "ReluGrad",
-    "ReluGradV2", "ResizeBicubicGrad", "ResizeBilinearGrad", "ResizeLinear1DGrad", "ResizeNearestNeighborGrad",
-    "ResizeNearestNeighborV2Grad", "ResizeV2Grad", "RmsNormGrad", "RsqrtGrad", "ScaleAndTranslateGrad", "SeluGrad",
-    "SiLUGrad", "SigmoidCrossEntropyWithLogitsGrad", "SigmoidGrad", "SliceGrad", "SmoothL1LossGrad",
-    "SoftMarginLossGrad", "SoftShrinkGrad", "SoftmaxGrad", "SoftplusGrad", "SparseAddGrad", "SparseFillEmptyRowsGrad",
-    "SparseSegmentMeanGrad", "SparseSegmentSqrtNGrad", "SparseSegmentSumGrad", "SparseSliceGrad", "SqrtGrad",
-    "StridedSliceGrad", "StridedSliceV2Grad", "TanhGrad", "TraceGrad", "UpsampleNearest3DGrad",
-    "UpsampleTrilinear3DGrad",
+    "InstanceNormGrad", "InstanceNormV2Grad", "InvGrad", "KLDivLossGrad", "L2NormalizeGrad", "LRNGrad", "LSTMGrad",
+    "LayerNormGrad", "LayerNormGradGrad", "LogSoftmaxGrad", "LogitGrad", "LuUnpackGrad", "MaskedSelectGrad",
+    "MaxPool3DGrad", "MaxPool3DGradGrad", "MaxPool3DGradWithArgmax", "MaxPoolGrad", "MaxPoolGradGrad",
+    "MaxPoolGradGradWithArgmax", "MaxPoolGradV1", "MaxPoolGradWithArgmax", "MaxPoolGradWithArgmaxV2", "MaxUnpool2DGrad",
+    "MaxUnpool3DGrad", "MaximumGrad", "MaximumGradGrad", "MedianGrad", "MinimumGrad", "MinimumGradGrad",
+    "MirrorPadGrad", "MultiMarginLossGrad", "MultilabelMarginLossGrad", "MvlgammaGrad", "NLLLossGrad", "PReLUGrad",
+    "PSROIPoolingGrad", "PadV3Grad", "PdistGrad", "PsROIPoolingGrad", "ROIAlignGrad", "RandomGammaGrad", "ReLU6Grad",
+    "ReciprocalGrad", "ReluGrad", "ReluGradV2", "ResizeBicubicGrad", "ResizeBilinearGrad", "ResizeLinear1DGrad",
+    "ResizeNearestNeighborGrad", "ResizeNearestNeighborV2Grad", "ResizeV2Grad", "RmsNormGrad", "RsqrtGrad",
+    "ScaleAndTranslateGrad", "SeluGrad", "SiLUGrad", "SigmoidCrossEntropyWithLogitsGrad", "SigmoidGrad", "SliceGrad",
+    "SmoothL1LossGrad", "SoftMarginLossGrad", "SoftShrinkGrad", "SoftmaxGrad", "SoftplusGrad", "SparseAddGrad",
+    "SparseFillEmptyRowsGrad", "SparseSegmentMeanGrad", "SparseSegmentSqrtNGrad", "SparseSegmentSumGrad",
+    "SparseSliceGrad", "SqrtGrad", "StridedSliceGrad", "StridedSliceV2Grad", "TanhGrad", "TraceGrad",
+    "UpsampleNearest3DGrad", "UpsampleTrilinear3DGrad",
 ]

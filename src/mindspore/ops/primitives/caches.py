@@ -5,6 +5,7 @@ from __future__ import annotations
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
+from sporeling.base import check
 from sporeling.lib import caches, creation, subscripts
 
 
@@ -31,3 +32,21 @@ class MapUniform(Primitive):
 
     def __call__(self, input: Tensor, per_group_size: int, group_num: int) -> Tensor:
         return caches.dealt(input, plain(per_group_size), plain(group_num))
+
+
+class CacheSwapTable(Primitive):
+    """Replaces rows of a table, and gives those that were there. An index of -1 is skipped, and gives zeros."""
+
+    def __call__(self, cache_table: Tensor, swap_cache_idx: Tensor, miss_value: Tensor) -> Tensor:
+        old = caches.rows_within(cache_table, swap_cache_idx)
+        UpdateCache()(cache_table, swap_cache_idx, miss_value, len(cache_table))
+        return old
+
+
+class PadAndShift(Primitive):
+    """Gives `cum_sum_arr[-1]` times -1, with the first of `input_x` between entry `shift_idx` of it and the next."""
+
+    def __call__(self, input_x: Tensor, cum_sum_arr: Tensor, shift_idx: int) -> Tensor:
+        ends = plain(cum_sum_arr)
+        part = check.axis(self.name, "shift_idx", plain(shift_idx), len(ends) - 1)
+        return caches.shifted_among_gaps(input_x, ends[part], ends[part + 1], ends[-1])

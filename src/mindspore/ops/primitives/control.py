@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from mindspore.ops._bprop import call_with_bprop, intercepted
 from mindspore.ops.functions import debugging, language
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
+from sporeling.base.dtypes import DType
 from sporeling.runtime import exchange
 
 
@@ -165,3 +166,17 @@ class TensorToTuple(Primitive):
 
     def __call__(self, input_tensor: Tensor) -> tuple[Any, ...]:
         return tuple(input_tensor.reshaped((input_tensor.size,)).tolist())
+
+
+class GetNext(Primitive):
+    """Describes a device queue. Datasets here pass their batches as arguments and fill no queue, so a call fails."""
+
+    def __init__(
+        self, types: Sequence[DType], shapes: Sequence[Sequence[int]], output_num: int, shared_name: str
+    ) -> None:
+        self.types, self.shapes, self.output_num, self.shared_name = types, shapes, output_num, shared_name
+
+    def __call__(self) -> NoReturn:
+        raise RuntimeError(
+            f"For 'GetNext', there is no queue {self.shared_name!r}. Pass the batches of a dataset's iterator instead."
+        )

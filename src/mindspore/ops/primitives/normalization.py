@@ -150,3 +150,25 @@ class LRN(_LocalResponse):
 
     def __call__(self, x: Tensor) -> Tensor:
         return normalizers.lrn(x, self.depth_radius, self.bias, self.alpha, self.beta)
+
+
+class LayerNormV3(LayerNorm):
+    """`LayerNorm`, with the inverse deviation in place of the variance."""
+
+    def __call__(self, input_x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        out, mean, variance = super().__call__(input_x, gamma, beta)
+        return out, mean, (variance + self.epsilon) ** -0.5
+
+
+class GroupNorm(Primitive):
+    """Does `ops.group_norm`. Also returns the mean and the inverse deviation of each sample's groups."""
+
+    def __call__(
+        self,
+        input: Tensor,
+        num_groups: int,
+        weight: Tensor | None = None,
+        bias: Tensor | None = None,
+        eps: float = 1e-5,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        return normalizers.group_norm_and_moments(input, num_groups, weight, bias, eps)

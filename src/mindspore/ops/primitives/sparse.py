@@ -11,7 +11,7 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import arithmetic, creation, reductions, views
 from sporeling.lib.linalg import matrices
-from sporeling.lib.sparse import coordinates, patterns
+from sporeling.lib.sparse import coordinates, crossing, patterns
 from sporeling.lib.sparse.coordinates import Coo
 
 _Shape = Tensor | Sequence[int]
@@ -379,3 +379,26 @@ class SparseSegmentSqrtNWithNumSegments(_CountedSegments):
     """`SparseSegmentSqrtN` with a given number of segments."""
 
     _kind = "sqrtn"
+
+
+class SparseCross(Primitive):
+    """Hashes every way to take, within a row, one value of each input; into `num_buckets` unless that is 0."""
+
+    def __init__(
+        self, hashed_output: bool, hash_key: int, out_type: DType, internal_type: DType, num_buckets: int = 0
+    ) -> None:
+        if not check.boolean(self.name, "hashed_output", hashed_output):
+            raise NotImplementedError(f"For '{self.name}', 'hashed_output' must be True; strings are not supported.")
+        for name, dtype in (("out_type", out_type), ("internal_type", internal_type)):
+            check.dtype(self.name, name, dtype, [dtypes.int64])
+        self.hash_key = check.integer(self.name, "hash_key", hash_key)
+        self.num_buckets = check.integer(self.name, "num_buckets", num_buckets, 0)
+
+    def __call__(
+        self,
+        indices: Sequence[Tensor],
+        values: Sequence[Tensor],
+        shapes: Sequence[Tensor],
+        dense_inputs: Sequence[Tensor],
+    ) -> tuple[Tensor, ...]:
+        return crossing.cross(indices, values, shapes, dense_inputs, self.hash_key, self.num_buckets)

@@ -7,7 +7,7 @@ from mindspore.ops._single import only
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.reduction import _Reduction
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, cumulative, histograms, logic, statistics, views
+from sporeling.lib import arithmetic, creation, cumulative, histograms, logic, statistics, views
 from sporeling.lib.types import Axes
 
 _Pair = tuple[Tensor, Tensor]
@@ -141,7 +141,9 @@ class CumulativeLogsumexp(_Running):
     """Gives `log(cumsum(exp(x)))` without overflow, with the options of `CumSum`."""
 
     def __call__(self, x: Tensor, axis: int | Tensor) -> Tensor:
-        return cumulative.logcumsumexp(x, only(axis), self.exclusive, self.reverse)
+        totals = cumulative.logcumsumexp(x, only(axis), self.exclusive, self.reverse)
+        # Compat: the logarithm of an empty sum is the least finite number.
+        return arithmetic.clamp(totals, float(dtypes.float_limits(totals.dtype).min)) if self.exclusive else totals
 
 
 class _Record(Primitive):

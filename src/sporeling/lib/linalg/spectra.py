@@ -17,6 +17,7 @@ from sporeling.lib.linalg.matrices import adjoint, identity_like, per_column, pe
 from sporeling.lib.linalg.solvers import safe_reciprocal, solve, solve_triangular
 from sporeling.lib.types import T
 from sporeling.runtime.composite import composite, with_gradient
+from sporeling.runtime.state import state
 
 
 def _inverse_gaps(values: T) -> T:
@@ -66,9 +67,14 @@ def svd(input: T, complete: bool = False) -> tuple[T, T, T]:
     )
 
 
-@composite(inexact=True, widen=True)
 def singular_values(input: T) -> T:
     """Return the singular values of each matrix, largest first."""
+    # A gradient needs the vectors, so one factorization then serves both passes.
+    return svd(input)[0] if state.tapes else _singular_values(input)
+
+
+@composite(inexact=True, widen=True)
+def _singular_values(input: T) -> T:
     (values,) = host_call(_host_singular_values, [input], [_values_spec("svd", input)])
     return with_gradient(values, _singular_values_gradient, [input], False)
 

@@ -14,7 +14,8 @@ from mindspore.ops import _windows
 from mindspore.ops._windows import Ints
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
-from sporeling.lib import convolution, geometry, joining, views
+from sporeling.lib import convolution, geometry, views
+from sporeling.lib.padding import MODES, pad_from_inside
 from sporeling.runtime import exchange
 
 
@@ -48,7 +49,7 @@ class _Conv(Cell):
             padding,
             windows.dilation,
         )
-        modes = ["zeros"] if self._is_transposed else ["zeros", *joining.PADDING_MODES]
+        modes = ["zeros"] if self._is_transposed else ["zeros", *MODES[1:]]
         self.padding_mode = check.choice(op, "padding_mode", padding_mode, modes)
         first, second = (in_channels, out_channels) if self._is_transposed else (out_channels, in_channels)
         shape, kind = (first, second // groups, *windows.kernel), dtype_or(op, dtype, dtypes.float32)
@@ -61,7 +62,7 @@ class _Conv(Cell):
         windows = self._geometry
         if self.padding_mode != "zeros":
             margins = windows.margins_for(views.require_tensor(windows.op, "input", input).shape[-self._rank :])
-            input = joining.pad_from_inside(input, margins, self.padding_mode)
+            input = pad_from_inside(input, margins, self.padding_mode)
             windows = replace(windows, margins=((0, 0),) * self._rank)
         return _windows.conv_unbatched(input, self.weight, self.bias, windows, self.groups)
 
