@@ -12,7 +12,7 @@ from typing import Any
 
 from mindspore._paths import deferred
 
-_UNSTARRED = frozenset({"TYPE_CHECKING", "announced", "bool", "float", "int"})
+_UNSTARRED = frozenset({"TYPE_CHECKING", "also_at", "announced", "bool", "float", "int"})
 
 
 def announced(package: str, *sources: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:

@@ -195,3 +195,24 @@ def test_scopes():
     net = nn.SequentialCell(nn.SequentialCell(nn.ReLU()))
     net.generate_scope()
     assert net[0][0].get_scope() == "Default/0-SequentialCell/0-ReLU"
+
+
+def test_a_parameter_is_not_lost_to_an_attribute_of_its_name():
+    net = nn.Dense(1, 1)
+    with pytest.raises(TypeError, match="the parameter 'weight' takes"):
+        net.weight = np.ones((1, 1))
+    with pytest.raises(KeyError, match="already has an attribute 'weight'"):
+        net.insert_child_to_cell("weight", nn.ReLU())
+    net.bias = None
+    net.insert_param_to_cell("bias", Parameter([1.0]))
+    assert names(net) == ["weight", "bias"]
+
+
+def test_parameter_names_and_copies():
+    source = Parameter(X, " w ")
+    twin = source.copy()
+    source.set_data(0.0).name = None
+    assert (source.name, twin.name) == ("Parameter", "w")
+    assert_close(twin, X)
+    with pytest.raises(ValueError, match="'name' must be a string"):
+        twin.name = 1

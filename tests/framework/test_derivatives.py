@@ -118,3 +118,23 @@ def test_tensor_hooks(mode, is_early):
     with weight.register_hook(lambda g: -g), x.register_hook(lambda g: g + 1):
         assert_close(gradient(x), (2 * Y + 1, -2 * X))
     assert_close(gradient(x), (2 * Y, 2 * X))
+
+
+WRITES = {
+    "assign": lambda cell, x: ops.assign(cell.weight, x * cell.weight),
+    "assign_add": lambda cell, x: ops.assign_add(cell.weight, x + 1),
+    "attribute": lambda cell, x: setattr(cell, "weight", x * 2),
+    "item": lambda cell, x: cell.weight.__setitem__(slice(1), x * 2),
+}
+
+
+@pytest.mark.parametrize("name", WRITES)
+def test_a_parameter_stays_a_leaf_when_it_is_written(mode, name):
+    cell = ms.nn.Cell()
+    cell.weight = ms.Parameter([2.0])
+
+    def squared(x):
+        WRITES[name](cell, x)
+        return cell.weight * cell.weight
+
+    assert_close(ms.grad(squared, 0, cell.weight)(Tensor([3.0])), (np.float32([0]), np.float32([12])))

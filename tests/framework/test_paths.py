@@ -1,5 +1,7 @@
 import importlib
 import pkgutil
+import subprocess
+import sys
 
 import pytest
 
@@ -12,3 +14,23 @@ def test_no_submodule_hides_a_public_name(path):
     for name in submodules:
         importlib.import_module(f"{package.__name__}.{name}")
     assert public == {name: getattr(package, name) for name in public}
+
+
+def test_further_paths_in_a_new_process():
+    program = """
+from mindspore.nn.transformer.layers import _LayerNorm
+from mindspore.nn.layer.math import CosineSimilarity, Range
+from mindspore.nn.layer.normalization import SyncBatchNorm
+from mindspore.nn.sparse.sparse import SparseToDense
+from mindspore.nn.grad.cell_grad import Jvp
+from mindspore.nn.cell import GraphCell
+from mindspore.nn.reinforcement.tensor_array import TensorArray
+from mindspore.nn.probability.distribution.log_normal import LogNormal
+from mindspore.experimental.optim.adamw import AdamW
+from mindspore.common.mutable import mutable
+import mindspore.utils.dlpack as dlpack
+import mindspore as ms
+assert ms.common.mutable is mutable and dlpack.from_dlpack is ms.from_dlpack
+assert abs(float(CosineSimilarity()(ms.Tensor([[3., 4.]]), ms.Tensor([[1., 0.]]))) - 0.6) < 1e-6
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

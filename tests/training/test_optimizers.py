@@ -234,3 +234,15 @@ class TestRefusals(RefusalTable):
         Refusal("rate", lambda: optim.Adam(ones("w"), -1.0), ValueError, "'lr'"),
         Refusal("thor", lambda: nn.thor(None, 0.1, 0.1, 0.9), NotImplementedError, "thor"),
     )
+
+
+def test_ftrl_decays_whatever_the_name():
+    weights = [Parameter([1.0], name) for name in ("weight", "gamma")]
+    assert nn.FTRL(weights, learning_rate=1.0, weight_decay=0.5)((Tensor([1.0]), Tensor([1.0]))) == (True, True)
+    assert_close(weights, [np.float32([(2.35**0.5 - 0.1**0.5 - 1.5) / 2.35**0.5])] * 2)
+
+
+def test_weights_may_be_named_like_an_optimizers_settings():
+    weights = [Parameter([1.0], name) for name in ("rho", "epsilon")]
+    nn.Adadelta(weights)((Tensor([1.0]), Tensor([1.0])))
+    assert_close(weights, [np.float32([1 - (1e-6 / 0.100001) ** 0.5])] * 2)

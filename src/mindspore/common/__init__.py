@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from mindspore._aliases import also_at
 from mindspore._announced import announced
 from mindspore.common import dtype as dtype, initializer as initializer
 from mindspore.common.api import (
@@ -40,6 +41,7 @@ if TYPE_CHECKING:  # These load on first use.
     )
     from mindspore.ops.functions.differentiation import recompute as recompute
 
+also_at("mindspore.common.api", __name__, "lazy_inline", "mutable", "no_inline")
 from_numpy = Tensor.from_numpy
 
 __getattr__, __dir__ = announced(__name__, "mindspore.common.dtype")

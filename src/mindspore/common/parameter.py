@@ -45,7 +45,7 @@ class Parameter(Tensor):
         else:
             # Compat: a Python int becomes int32 here, but int64 in a Tensor.
             exchange.hold(self, literals.to_array(default_input, dtypes.int32 if type(default_input) is int else None))
-        self.name = UNNAMED if name is None else check.instance("Parameter", "name", name, str)
+        self.name = name
         self._requires_grad = check.boolean("Parameter", "requires_grad", requires_grad)
         self._was_trainable = requires_grad
         self.layerwise_parallel = check.boolean("Parameter", "layerwise_parallel", layerwise_parallel)
@@ -64,6 +64,17 @@ class Parameter(Tensor):
             edges.pop(get_ident(), None)
         else:
             edges[get_ident()] = edge
+
+    @property
+    def name(self) -> str:
+        """The key in checkpoints. A cell replaces the default, and a parent cell any name, by the attribute path."""
+        return str(vars(self).get("name", UNNAMED))
+
+    @name.setter
+    def name(self, value: str | None) -> None:
+        if not isinstance(value, str | None):
+            raise ValueError(f"For 'Parameter', 'name' must be a string or None, but got {value!r}.")
+        vars(self)["name"] = (value or "").strip() or UNNAMED
 
     @property
     def requires_grad(self) -> bool:
@@ -130,6 +141,10 @@ class Parameter(Tensor):
             twin._data[...] = exchange.peek(initializer(init, self.shape, self.dtype))
         return twin
 
+    def copy(self) -> Self:
+        """Return a parameter with the same name, settings and value; under `jit` or `grad`, a plain tensor."""
+        return copy.copy(self) if state.is_plain else creation.copy(self)
+
     def __repr__(self) -> str:
         return (
             f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad})"
@@ -150,5 +165,5 @@ class ParameterTuple(tuple[Parameter, ...]):
         """Clone each parameter, and put `prefix` and a dot before its name."""
         twins = ParameterTuple(parameter.clone(init) for parameter in self)
         for twin in twins:
-            twin.name = f"{prefix}.{twin.name}"
+            twin.name = f"{check.instance('clone', 'prefix', prefix, str)}.{twin.name}"
         return twins

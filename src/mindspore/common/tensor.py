@@ -54,7 +54,7 @@ class Tensor(
     or one of its extents is None, the result is a `Placeholder`.
     """
 
-    const_arg = has_init = is_meta = init_flag = is_init = False
+    const_arg = has_init = is_meta = init_flag = is_init = virtual_flag = False
     init = None
     _gradient_hooks: Hooks | None = None
 
@@ -191,7 +191,8 @@ class Tensor(
 
     def __repr__(self) -> str:
         array = exchange.peek(self)
-        styles: Any = {"float_kind": lambda number: f"{number: .8e}" if array.ndim else f"{number:g}"}
+        digits = 4 if self.dtype is dtypes.float16 else 8
+        styles: Any = {"float_kind": lambda number: f"{number: .{digits}e}" if array.ndim else f"{number:g}"}
         value = np.array2string(array, sys.maxsize, separator=", ", formatter=styles)
         return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={chr(10) if self.ndim > 1 else ' '}{value})"
 
@@ -223,6 +224,8 @@ class Placeholder(Tensor):
         const_arg: bool = False,
         device: str | None = None,
     ) -> None:
+        if dtype is None and shape is None and init is None:
+            raise TypeError("For 'Tensor', 'input_data' must be numbers, but got None.")
         if dtype is None or init is not None:
             raise ValueError(f"For 'Tensor', the open shape {shape} needs a 'dtype', and neither data nor 'init'.")
         self._dtype = dtypes.resolve("Tensor", "dtype", dtype)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
@@ -73,6 +73,8 @@ class CellTree:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(value, Parameter):
+            if name not in self._params:
+                self._forget(name)
             self.insert_param_to_cell(name, value)
         elif isinstance(value, Tensor) and name in self._params:
             if scopes.current is not None:
@@ -81,7 +83,14 @@ class CellTree:
                 self._params[name].set_data(value)
             else:
                 subscripts.assign(self._params[name], value)
+        elif name in self._params and value is not None and not self._is_listed(self._params[name]):
+            raise TypeError(
+                f"For '{type(self).__name__}', the parameter '{name}' takes a Parameter, a Tensor or None, "
+                f"but got {type(value).__name__}."
+            )
         elif isinstance(value, CellTree):
+            if name not in self._cells:
+                self._forget(name)
             self.insert_child_to_cell(name, cast("Cell", value))
             if self._auto_prefix:
                 value.update_parameters_name(name + ".")
@@ -89,6 +98,10 @@ class CellTree:
             super().__setattr__(name, value)
         else:
             self._set_plain(name, value)
+
+    def _is_listed(self, parameter: Parameter) -> bool:
+        """Whether a tuple brought `parameter`, whose name may then equal an attribute's by chance."""
+        return any(item is parameter for held in vars(self).values() if isinstance(held, tuple | list) for item in held)
 
     def _set_plain(self, name: str, value: Any) -> None:
         old = vars(self).get(name, self)
@@ -119,17 +132,28 @@ class CellTree:
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
         clock.note_change(self._born)
 
-    def insert_param_to_cell(self, param_name: str, param: Parameter, check_name_contain_dot: bool = True) -> None:
+    def _make_room(self, op: str, name: str, members: Mapping[str, Any]) -> None:
+        """Refuse a name that is taken by anything but None or one of `members`."""
+        if name not in members:
+            if name in self._params or name in self._cells or vars(self).get(name) is not None:
+                raise KeyError(f"For '{op}', {type(self).__name__} already has an attribute '{name}'.")
+            self._forget(name)
+
+    def insert_param_to_cell(
+        self, param_name: str, param: Parameter | None, check_name_contain_dot: bool = True
+    ) -> None:
         """Register a parameter. One that has no name takes `param_name`."""
         if not param_name or (check_name_contain_dot and "." in param_name):
             raise KeyError(
                 f"For 'insert_param_to_cell', 'param_name' must be a name without dots, but got {param_name!r}."
             )
+        if param is None:
+            self._set_plain(param_name, None)
+            return
         if check.instance("insert_param_to_cell", "param", param, Parameter).name == UNNAMED:
             param.name = param_name
         if self._params.get(param_name) is not param:
-            if param_name not in self._params:
-                self._forget(param_name)
+            self._make_room("insert_param_to_cell", param_name, self._params)
             self._params[param_name] = param
 
     def insert_child_to_cell(self, child_name: str, child_cell: Cell | None) -> None:
@@ -143,8 +167,7 @@ class CellTree:
             return
         if not isinstance(child_cell, CellTree):
             raise TypeError(f"For 'insert_child_to_cell', 'child_cell' must be a Cell, but got {child_cell!r}.")
-        if child_name not in self._cells:
-            self._forget(child_name)
+        self._make_room("insert_child_to_cell", child_name, self._cells)
         self._cells[child_name] = child_cell
 
     def name_cells(self) -> OrderedDict[str, Cell]:

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, Self
 
 from mindspore import _tracebacks
-from mindspore.common.jit_config import JitConfig
+from mindspore._paths import offer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Placeholder, Tensor
 from mindspore.nn import _precision, _printing, _signature
-from mindspore.nn._state import CellState
+from mindspore.nn._hints import CellHints
 from mindspore.ops._bprop import call_with_bprop
 from mindspore.ops.functions.language import mixed_precision_cast
 from sporeling.base import check, dtypes, trees
@@ -20,10 +20,12 @@ from sporeling.base.settings import settings
 from sporeling.runtime.state import state
 from sporeling.transforms.recompute import recomputed
 
+__getattr__ = offer(__name__, "mindspore.nn.layer.graph")
+
 _PRECISIONS = {"fp16": dtypes.float16, "bf16": dtypes.bfloat16, "fp32": dtypes.float32}
 
 
-class Cell(CellState):
+class Cell(CellHints):
     """A computation, defined by `construct`, together with its parameters and the cells that it is made of.
 
     Assigning a cell to an attribute names its parameters by their path from here, unless `auto_prefix` is false.
@@ -37,12 +39,8 @@ class Cell(CellState):
     _is_recomputed = False
     _scope_name: str | None = None
     _declared_inputs: _signature.Declared | None = None
-    requires_grad = False
     bprop_debug = False
     param_prefix = ""
-    pipeline_stage: int | None = None
-    jit_config_dict: Mapping[str, Any] = {}
-    parameter_layout_dict: Mapping[str, Any] = {}
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         self._auto_prefix = auto_prefix
@@ -186,49 +184,9 @@ class Cell(CellState):
         """Keep only the cell's inputs for its gradient, and compute the rest again then."""
         self._is_recomputed, self._is_wrapped = check.boolean("recompute", "mode", mode), True
 
-    def flatten_weights(self, fusion_size: int = 0) -> None:
-        """Ask for fused optimizer updates, which compiled steps have anyway."""
-        check.integer("flatten_weights", "fusion_size", fusion_size, 0)
-
-    def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Self:
-        """Give the trainable parameters a number for grouping their communication, which does not change results."""
-        for parameter in self.trainable_params(recurse):
-            parameter.comm_fusion = check.integer("set_comm_fusion", "fusion_type", fusion_type, 0)
-        return self
-
     def set_broadcast_flag(self, mode: bool = True) -> Self:
         """Set the attribute `broadcast_flag` here and below."""
         return self.add_flags_recursive(broadcast_flag=mode)
-
-    def set_jit_config(self, jit_config: JitConfig) -> None:
-        """Remember options of compilation, which do not change results."""
-        self.jit_config_dict = check.instance("set_jit_config", "jit_config", jit_config, JitConfig).jit_config_dict
-
-    def shard(
-        self,
-        in_strategy: Any,
-        out_strategy: Any = None,
-        parameter_plan: Any = None,
-        device: str = "Ascend",
-        level: int = 0,
-    ) -> Self:
-        """Accept a hint on partitioning, which does not change results."""
-        return self
-
-    def place(self, role: str, rank_id: int) -> None:
-        """Accept the hint on which process should run the cell, which does not change results."""
-
-    def set_auto_parallel(self) -> None:
-        """Accept the hint to partition automatically, which does not change results."""
-
-    def set_data_parallel(self) -> None:
-        """Accept the hint to partition by samples, which does not change results."""
-
-    def set_param_ps(self, recurse: bool = True, init_in_server: bool = False) -> None:
-        """Accept the wish that a parameter server update the parameters. They are updated in this process."""
-
-    def offload(self, backward_prefetch: int | str = "Auto") -> None:
-        """Accept the hint to keep what the gradient needs in the host's memory."""
 
     def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Parameter] | None:
         """Return by name the parameters that all processes share, or None if there are none."""
@@ -249,11 +207,6 @@ class Cell(CellState):
     def get_scope(self) -> str | None:
         """Return the scope from `generate_scope`."""
         return self._scope_name
-
-    def set_grad(self, requires_grad: bool = True) -> Self:
-        """Accept the hint that the cell will be differentiated, which any cell can be."""
-        vars(self)["requires_grad"] = requires_grad
-        return self
 
     def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
         """Map each parameter to itself: parameters are filled as soon as they are made."""

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from mindspore._aliases import also_at
 from mindspore.nn.cell import Cell
 from mindspore.ops.functions import differentiation, jacobians
+
+also_at(__name__, __name__, "cell_grad")
 
 
 class Jvp(Cell):

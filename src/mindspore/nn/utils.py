@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from mindspore._aliases import also_at
+
+also_at(__name__, __name__, "init")
+
 
 @contextmanager
 def no_init_parameters() -> Iterator[None]:

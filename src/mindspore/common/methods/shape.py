@@ -82,8 +82,8 @@ class ShapeMethods(FillingMethods):
     @renamed(axis="dims")
     @repeatable
     def permute(self, *axes: _Extents, dims: _Extents | None = None) -> Self:
-        """Reorder the axes."""
-        return views.permute(self, _listed("permute", axes, dims))
+        """Reorder the axes, by default in reverse."""
+        return views.permute(self, _listed("permute", axes, dims) or tuple(reversed(range(self.ndim))))
 
     @repeatable
     def transpose(self, *axes: _Extents | None, dim0: int | None = None, dim1: int | None = None) -> Self:

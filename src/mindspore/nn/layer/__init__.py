@@ -1,5 +1,7 @@
 """Layers."""
 
+from mindspore.nn.layer._similarity import CosineSimilarity as CosineSimilarity
+
 # The rest of this file is written by tools/exports.py.
 # ruff: noqa: RUF022, RUF100
 # isort: off

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mindspore._paths import offer
@@ -11,7 +13,7 @@ from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
 from sporeling.lib import activations, elementary, views
 
-__getattr__ = offer(__name__, "mindspore._extended")
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
 
 class ReLU(Cell):
@@ -290,3 +292,11 @@ def get_activation(name: str | None, prim_name: str | None = None) -> Cell | Non
         op = prim_name or "get_activation"
         raise KeyError(f"For '{op}', the activation must be one of {list(_activation)}, but got {name!r}.")
     return _activation[name]()
+
+
+def _as_activation(op: str, given: str | Callable[[Tensor], Tensor] | None) -> Callable[[Tensor], Tensor] | None:
+    if isinstance(given, str):
+        return get_activation(given, op)
+    if given is not None and not callable(given):
+        raise TypeError(f"For '{op}', 'activation' must be a name, a Cell or an operator, but got {given!r}.")
+    return given

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from mindspore._aliases import also_at
 from mindspore._paths import offer
 from mindspore.common.initializer import Init
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._weights import fan_in_parameter
-from mindspore.nn.layer.activation import get_activation
+from mindspore.nn.layer.activation import _as_activation
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, gathering, lookups, normalizers, products, reductions, views
 from sporeling.lib.types import Axes
+
+also_at(__name__, "mindspore.nn.layer", "dense")
 
 __getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
@@ -43,9 +46,7 @@ class Dense(Cell):
         self.has_bias = check.boolean("Dense", "has_bias", has_bias)
         self.weight = fan_in_parameter("weight", weight_init, (self.out_channels, self.in_channels), in_channels, dtype)
         self.bias = fan_in_parameter("bias", bias_init, (self.out_channels,), in_channels, dtype) if has_bias else None
-        self.activation = get_activation(activation, "Dense") if isinstance(activation, str) else activation
-        if self.activation is not None and not callable(self.activation):
-            raise TypeError(f"For 'Dense', 'activation' must be a name, a Cell or an operator, but got {activation!r}.")
+        self.activation = _as_activation("Dense", activation)
         self.activation_flag = self.activation is not None
 
     def construct(self, x: Tensor) -> Tensor:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mindspore._aliases import also_at
 from mindspore.common.initializer import Init
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
-from mindspore.nn.layer.activation import LeakyReLU, get_activation
+from mindspore.nn.layer.activation import LeakyReLU, _as_activation
 from mindspore.nn.layer.basic import Dense
 from mindspore.nn.layer.conv import Conv2d
 from mindspore.nn.layer.normalization import BatchNorm1d, BatchNorm2d
 from mindspore.ops._windows import Ints
 from sporeling.base import check
 from sporeling.lib import joining, views
+
+also_at(__name__, "mindspore.nn.layer", "timedistributed")
 
 _Layer = Callable[[Tensor], Tensor]
 
@@ -24,11 +27,7 @@ class _Finished(Cell):
     def _configure(self, batchnorm: Cell | None, activation: str | _Layer | None, alpha: float) -> None:
         op = type(self).__name__
         self.has_bn, self.has_act, self.batchnorm = batchnorm is not None, activation is not None, batchnorm
-        if isinstance(activation, str):
-            activation = LeakyReLU(alpha) if activation == "leakyrelu" else get_activation(activation, op)
-        if activation is not None and not callable(activation):
-            raise TypeError(f"For '{op}', 'activation' must be a name, a Cell or an operator, but got {activation!r}.")
-        self.activation = activation
+        self.activation = LeakyReLU(alpha) if activation == "leakyrelu" else _as_activation(op, activation)
 
     def _finish(self, x: Tensor) -> Tensor:
         for layer in (self.batchnorm, self.activation):

@@ -115,6 +115,9 @@ class CellList(_Sequence):
         super().__init__(auto_prefix)
         self.extend(cells)
 
+    def construct(self, *inputs: Any) -> Any:
+        raise NotImplementedError("A 'CellList' only holds cells. Call them one by one, or use 'SequentialCell'.")
+
 
 class CellDict(_Container):
     """Holds cells as a dict does."""

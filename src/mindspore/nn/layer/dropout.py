@@ -37,9 +37,6 @@ class _ChannelDropout(Cell):
     def construct(self, x: Tensor) -> Tensor:
         return dropouts.channel_dropout(type(self).__name__, self._rank, x, self.p, self.training)
 
-    def extend_repr(self) -> str:
-        return f"p={self.p}"
-
 
 class Dropout1d(_ChannelDropout):
     """In training, zeroes whole channels of sequences with probability `p` and scales the rest up."""

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check
 from sporeling.lib import image_quality, joining, views
+
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
 
 class PSNR(Cell):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from mindspore._paths import offer
 from mindspore.common.initializer import Init, initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
@@ -13,6 +14,8 @@ from mindspore.ops.primitives import normalization as primitives
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import normalization, normalizers, views
+
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
 
 class _BatchNorm(Cell):
@@ -196,9 +199,6 @@ class _InstanceNorm(Cell):
         check.rank(op, "x", views.require_tensor(op, "x", x).shape, self._rank + 2)
         averages = self.moving_mean, self.moving_variance
         return normalizers.instance_norm(x, self.gamma, self.beta, *averages, self.momentum, self.eps)[0]
-
-    def extend_repr(self) -> str:
-        return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
 
 
 class InstanceNorm1d(_InstanceNorm):

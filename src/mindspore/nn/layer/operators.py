@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mindspore import ops
+from mindspore._aliases import also_at
+from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, diagonals, reductions
 from sporeling.lib.types import Axes
+
+__getattr__ = offer(__name__, "mindspore.nn.layer")
+also_at(__name__, "mindspore.nn.layer", "math")
 
 
 class _Reducing(Cell):

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.nn.layer._padding import ConstantPad, EdgePad
 from sporeling.base import check
 from sporeling.lib import joining, padding, views
+
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
 
 class Pad(Cell):

@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from mindspore._arguments import plain
+from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.ops import _windows
 from mindspore.ops._windows import Ints, Sizes
 from sporeling.base import check, dtypes
 from sporeling.lib import geometry, pooling
+
+__getattr__ = offer(__name__, "mindspore.nn.layer", "mindspore._extended")
 
 
 class _Pool(Cell):

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mindspore._aliases import also_at
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.ops.primitives.patches import ExtractImagePatches
 from sporeling.base import check
 from sporeling.lib import blocks, resizing, views
+
+also_at(__name__, "mindspore.nn.layer", "channel_shuffle")
 
 
 class Upsample(Cell):

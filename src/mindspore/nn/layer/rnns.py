@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mindspore._aliases import also_at
 from mindspore.common.parameter import Parameter, ParameterTuple
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -13,6 +14,8 @@ from sporeling.base import check, dtypes
 from sporeling.base.bounded import affordable
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, recurrent, views
+
+also_at(__name__, "mindspore.nn.layer", "rnn_cells")
 
 
 def _weights(kind: str, features: int, hidden: int, has_bias: bool, dtype: DType, suffix: str = "") -> list[Parameter]:

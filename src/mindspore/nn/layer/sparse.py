@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from mindspore._aliases import also_at
 from mindspore.common.sparse_tensor import COOTensor, CSRTensor
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.ops.primitives import sparse
 from sporeling.base.shapes import Shape
+
+also_at(__name__, "mindspore.nn", "sparse", "sparse.sparse")
 
 
 class SparseToDense(Cell):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mindspore.common.tensor import Tensor
-from mindspore.nn.layer.activation import get_activation
+from mindspore.nn.layer.activation import _as_activation
 from mindspore.nn.loss.loss import LossBase, _optional_tensor
 from sporeling.base import check
 from sporeling.lib import creation, logic, losses, reductions, views
@@ -35,9 +35,7 @@ class MultiClassDiceLoss(LossBase):
         op = "MultiClassDiceLoss"
         self.weights = _optional_tensor(op, "weights", weights)
         self.ignore_indiex = None if ignore_indiex is None else check.integer(op, "ignore_indiex", ignore_indiex)
-        self.activation = get_activation(activation, op) if isinstance(activation, str) else activation
-        if self.activation is not None and not callable(self.activation):
-            raise TypeError(f"For '{op}', 'activation' must be a name or a Cell, but got {activation!r}.")
+        self.activation = _as_activation(op, activation)
 
     def construct(self, logits: Tensor, label: Tensor) -> Tensor:
         op = "MultiClassDiceLoss"

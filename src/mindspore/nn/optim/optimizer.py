@@ -84,6 +84,12 @@ class Optimizer(Cell):
         self._set_decays(weight_decay, groups, ordered)
         self.grad_centralization_flags = self._spread([group.get("grad_centralization", False) for group in groups])
         self.parameters = self._parameters = ParameterTuple(ordered)
+        self.grad_centralization = any(self.grad_centralization_flags)
+        if self.is_group:  # These repeat what is registered above.
+            decays = self._spread([group.get("weight_decay", weight_decay) for group in groups])
+            scaled = [decay if isinstance(decay, Cell) else decay * self.loss_scale for decay in decays]
+            rates = list(self._for_each(self.learning_rate))
+            vars(self).update(group_params=ordered, group_lr=rates, group_weight_decay=scaled)
         self.param_length, self.optim_filter = len(ordered), (True,) * len(ordered)
 
     def _checked_group(self, group: Any) -> dict[str, Any]:
@@ -162,12 +168,19 @@ class Optimizer(Cell):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not self._is_dynamic_lr_or_weight_decay():
-            return super().__call__(*args, **kwargs)
+            return self._reported(super().__call__(*args, **kwargs))
         # Up to MindSpore 2.0 `get_lr` counted the step; since then subclasses do. Schedules must move on with either.
         assign(self._step_asked, -1)
         result = super().__call__(*args, **kwargs)
         assign(self.global_step, self.global_step + logic.equal(self._step_asked, self.global_step))
-        return result
+        return self._reported(result)
+
+    def _reported(self, result: Any) -> Any:
+        """Return what a subclass gave, or else a success for each parameter."""
+        return (True,) * self.param_length if result is None else result
+
+    def construct(self, gradients: Sequence[Tensor]) -> Any:
+        raise NotImplementedError(f"For '{type(self).__name__}', the method 'construct' is not defined.")
 
     def _is_dynamic_lr_or_weight_decay(self) -> bool:
         return self.dynamic_lr or self.dynamic_weight_decay

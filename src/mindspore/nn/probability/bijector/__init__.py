@@ -1,5 +1,6 @@
 """Invertible maps of each element."""
 
+from mindspore._aliases import also_at
 from mindspore.nn.probability.bijector.bijector import (
     Bijector,
     Exp,
@@ -9,5 +10,8 @@ from mindspore.nn.probability.bijector.bijector import (
     ScalarAffine,
     Softplus,
 )
+
+_PARTS = "exp gumbel_cdf invert power_transform scalar_affine softplus"
+also_at(__name__, __name__, *_PARTS.split())
 
 __all__ = ["Bijector", "Exp", "GumbelCDF", "Invert", "PowerTransform", "ScalarAffine", "Softplus"]

@@ -1,5 +1,0 @@
-"""The path of `parallel._transformer` in MindSpore 1.x."""
-
-from mindspore._paths import offer
-
-__getattr__ = offer(__name__, "mindspore.parallel._transformer")
