@@ -51,7 +51,7 @@ def shorten(error: BaseException, layer: str = "") -> None:
     for entry in reversed(entries[:end]):
         if _package(entry) not in _OURS:
             shorter = TracebackType(shorter, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-    error.__traceback__ = shorter
+    error.with_traceback(shorter)  # A frozen dataclass would refuse an assignment.
 
 
 def _shorten_chain(error: BaseException | None) -> None:

@@ -1,3 +1,4 @@
+import dataclasses
 import subprocess
 import sys
 import traceback
@@ -72,3 +73,14 @@ def test_an_uncaught_error_outside_any_cell():
     lines = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False).stderr
     assert [line.strip() for line in lines.splitlines() if "File" in line] == ['File "<string>", line 2, in <module>']
     assert lines.splitlines()[-1].startswith("ValueError: For 'reshape'")
+
+
+def test_the_users_own_error_passes_unchanged():
+    @dataclasses.dataclass(frozen=True)
+    class Frozen(Exception):
+        code: int
+
+    def fail(net, x):
+        raise Frozen(3)
+
+    assert failure(Calling(fail), X)[0] == Frozen(3)

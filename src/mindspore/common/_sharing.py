@@ -73,10 +73,14 @@ def from_capsule(source: Any) -> Array:
         except TypeError:  # The protocol's way to meet a producer from before version 1.
             capsule = source.__dlpack__()
     code, has_flags = _type_code(capsule), _capsule_name(capsule) != b"dltensor"
-    if is_brain_float := code.value == _BRAIN_FLOAT:
-        code.value = _UNSIGNED
-    array = np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule, __dlpack_device__=lambda: HOST))
+    given = code.value
+    code.value = _UNSIGNED if given == _BRAIN_FLOAT else given
+    try:
+        array = np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule, __dlpack_device__=lambda: HOST))
+    finally:
+        if _capsule_name(capsule) in _TYPE_CODE_OFFSETS:  # It was refused, and is still the caller's.
+            code.value = given
     if not has_flags:  # Such a capsule cannot say that its memory is writable, so NumPy assumes that it is not.
         interface = array.__array_interface__ | {"data": (array.ctypes.data, False)}
         array = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
-    return array.view(dtypes.bfloat16.numpy) if is_brain_float else array
+    return array.view(dtypes.bfloat16.numpy) if given == _BRAIN_FLOAT else array

@@ -1,6 +1,39 @@
 """Layers, losses, optimizers and training wrappers."""
 
+from typing import TYPE_CHECKING
+
 from mindspore._paths import deferred
+
+if TYPE_CHECKING:  # These load on first use.
+    from mindspore.train.metrics import (
+        F1 as F1,
+        MAE as MAE,
+        MSE as MSE,
+        ROC as ROC,
+        Accuracy as Accuracy,
+        BleuScore as BleuScore,
+        ConfusionMatrix as ConfusionMatrix,
+        ConfusionMatrixMetric as ConfusionMatrixMetric,
+        CosineSimilarity as CosineSimilarity,
+        Dice as Dice,
+        Fbeta as Fbeta,
+        HausdorffDistance as HausdorffDistance,
+        Loss as Loss,
+        MeanSurfaceDistance as MeanSurfaceDistance,
+        Metric as Metric,
+        OcclusionSensitivity as OcclusionSensitivity,
+        Perplexity as Perplexity,
+        Precision as Precision,
+        Recall as Recall,
+        RootMeanSquareDistance as RootMeanSquareDistance,
+        Top1CategoricalAccuracy as Top1CategoricalAccuracy,
+        Top5CategoricalAccuracy as Top5CategoricalAccuracy,
+        TopKCategoricalAccuracy as TopKCategoricalAccuracy,
+        auc as auc,
+        get_metric_fn as get_metric_fn,
+        names as names,
+        rearrange_inputs as rearrange_inputs,
+    )
 
 __getattr__ = deferred(__name__, {}, "mindspore.train.metrics", "mindspore._extended")
 

@@ -25,6 +25,8 @@ def settings(cell: CellTree) -> str:
     shown = []
     for name, parameter in inspect.signature(initialiser).parameters.items():
         value = vars(cell).get(name)
+        if isinstance(value, float) and value != parameter.default:
+            value = float(f"{value:.7g}")  # Some layers round their settings to float32.
         parts = value if isinstance(value, tuple | list) else [value]
         if all(isinstance(part, _PRINTABLE) for part in parts) and value not in (parameter.default, (), None):
             shown.append(f"{name}={value}")
