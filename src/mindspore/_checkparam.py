@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from mindspore._arguments import renamed
 from mindspore.common import dtype as _dtype
 from sporeling.base import check as _check, shapes
 
@@ -190,6 +191,55 @@ def check_element_type_of_iterable(arg_name: str, arg_value: Any, valid_types: A
         check_value_type(arg_name, item, valid_types, prim_name)
 
 
+def check_element_type_of_dict(
+    arg_name: str, arg_value: Any, key_types: Any, value_types: Any, prim_name: _Name = None
+) -> None:
+    """Require a dict whose keys and values are of the Python types."""
+    check_element_type_of_iterable(arg_name, list(check_value_type(arg_name, arg_value, dict)), key_types, prim_name)
+    check_element_type_of_iterable(arg_name, list(arg_value.values()), value_types, prim_name)
+
+
+def check_size_and_element_type_of_tuple(
+    arg_name: str, arg_value: Any, expect_size: int, expect_element_type: Any, prim_name: _Name = None
+) -> None:
+    """Require a tuple of so many items of one Python type."""
+    size = len(check_value_type(arg_name, arg_value, tuple, prim_name))
+    check_equal_int(size, expect_size, f"{arg_name} size", prim_name)
+    check_element_type_of_iterable(arg_name, arg_value, expect_element_type, prim_name)
+
+
+def check_valid_input(arg_name: str, arg_value: Any, prim_name: _Name) -> Any:
+    """Require something other than None."""
+    if arg_value is None:
+        raise ValueError(_complaint(prim_name, arg_name, "given", arg_value))
+    return arg_value
+
+
+def check_input_format(input_param: Any) -> Any:
+    """Require "NCHW"."""
+    return check_string(input_param, ["NCHW"], "data_format")
+
+
+def check_pad_value_by_mode(pad_mode: str, padding: Any, prim_name: _Name) -> Any:
+    """Require a padding of 0, unless the mode is "pad"."""
+    return padding if pad_mode == "pad" else check_number("padding", padding, 0, EQ, prim_name)
+
+
+def check_file_name_by_regular(target: str, reg: str | None = None, prim_name: _Name = None) -> bool:
+    """Require the path of a file that matches `reg`, by default one of letters, digits and plain punctuation."""
+    pattern = reg or r"^[\w@.:/\\-]*[\w@.:-]$"
+    return check_str_by_regular(check_value_type("file name", target, str, prim_name), pattern, re.ASCII, prim_name)
+
+
+def check_input_data(*data: Any, data_class: Any) -> None:
+    """Require that all of `data` is None or a `data_class`, also within tuples, lists and dicts."""
+    for item in data:
+        if isinstance(item, tuple | list | dict):
+            check_input_data(*(item.values() if isinstance(item, dict) else item), data_class=data_class)
+        elif item is not None:
+            check_value_type("data", item, data_class)
+
+
 def check_subclass(
     arg_name: str, type_: Any, template_types: Any, prim_name: _Name, addition_error_info: Any = None
 ) -> None:
@@ -205,7 +255,7 @@ def check_type_name(arg_name: str, arg_type: Any, valid_types: Any, prim_name: _
     return element or arg_type
 
 
-check_tensor_dtype_valid = check_type_name
+check_tensor_dtype_valid = renamed(valid_dtypes="valid_types")(check_type_name)
 
 
 def check_types_same_and_valid(
@@ -234,6 +284,16 @@ def check_axis_valid(axes: Any, ndim: int) -> tuple[int, ...]:
     return tuple(range(ndim)) if axes is None else _check.axes("check_axis_valid", "axes", axes, ndim)
 
 
+def check_axis_type(axis: Any, type_int: bool = True, type_tuple: bool = True, type_list: bool = True) -> bool:
+    """Require an axis or several, in one of the allowed forms."""
+    forms = [kind for kind, is_allowed in ((int, type_int), (tuple, type_tuple), (list, type_list)) if is_allowed]
+    _check.integers("check_axis_type", "axis", check_value_type("axis", axis, forms))
+    return True
+
+
+check_and_canonicalize_axes = check_axis_valid
+
+
 def infer_out_shape(*given: Sequence[int]) -> tuple[int, ...]:
     """Return the shape that all shapes broadcast to."""
     return shapes.broadcast(*map(tuple, given), op="infer_out_shape")
@@ -249,6 +309,15 @@ def _repeated(count: int, m: Any) -> Any:
 once = functools.partial(_repeated, 1)
 twice = functools.partial(_repeated, 2)
 triple = functools.partial(_repeated, 3)
+
+
+def _repeated_sequence(count: int, m: Any) -> Any:
+    return _repeated(count, tuple(m) if isinstance(m, list) else m)
+
+
+once_sequence = functools.partial(_repeated_sequence, 1)
+twice_sequence = functools.partial(_repeated_sequence, 2)
+triple_sequence = functools.partial(_repeated_sequence, 3)
 
 
 def args_type_check(*type_args: Any, **type_kwargs: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -1,8 +1,10 @@
 """The paths and the star imports by which programs reach operators."""
 
+import copy
+
 import pytest
 
-from mindspore import mint, ops
+from mindspore import mint, nn, ops
 from mindspore.ops import auto_generate, composite, functional, operations
 from mindspore.ops.function import math_func
 
@@ -17,3 +19,10 @@ def test_other_names_are_found_on_use():
     assert composite.add is ops.add
     assert math_func.argmax_ext is auto_generate.argmax_ext is ops.argmax_ext is mint.argmax
     assert not hasattr(ops, "neg_ext")
+
+
+def test_a_copied_gradient_function_differentiates_the_copy():
+    net = nn.Dense(1, 1, "ones")
+    twin, gradient = copy.deepcopy((net, ops.grad(net)))
+    twin.weight.set_data(ops.full((1, 1), 3.0))
+    assert gradient(ops.ones((1, 1))).item() == 3

@@ -11,6 +11,7 @@ from mindspore._arguments import plain, renamed, unpacked
 from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.numpy._conversion import ArrayLike, DTypeLike, array_of, dtype_of, sequence
+from mindspore.ops import _drawing
 from mindspore.ops._single import only
 from sporeling.base import check, dtypes, promotion
 from sporeling.lib import creation, diagonals, random, tapers, views
@@ -141,10 +142,8 @@ def geomspace(
 
 
 def _draw(op: str, sampler: Callable[..., Tensor], shape: tuple[Any, ...], dtype: DTypeLike) -> Tensor:
-    wanted = dtype_of(op, dtype)
-    if not wanted.is_float:
-        raise ValueError(f"For '{op}', 'dtype' must be a float type, but got {wanted}.")
-    return sampler(random.default.next_key(), check.integers(op, "shape", unpacked(shape), 0) or (1,), wanted)
+    wanted = _drawing.real_dtype(op, dtype_of(op, dtype))
+    return sampler(random.default.next_key(), _drawing.extents(op, unpacked(shape)) or (1,), wanted)
 
 
 def rand(*shape: _Shape, dtype: DTypeLike = dtypes.float32) -> Tensor:

@@ -18,6 +18,10 @@ from sporeling.transforms.jit import Jitted
 Weights = Parameter | Sequence[Parameter] | None
 
 
+class _SeedError(TypeError, ValueError):
+    """Seeds or tangents do not mirror their tensors. MindSpore raises either base class, by transform."""
+
+
 def listed(op: str, weights: Weights) -> list[Parameter]:
     """Return `weights` as a list."""
     items = [] if weights is None else weights if isinstance(weights, tuple | list) else [weights]
@@ -33,12 +37,12 @@ def seeds_for(op: str, outputs: Sequence[Tensor], sens: Any, name: str = "sens")
     """Check that `sens` mirrors the outputs, and return its tensors in their dtypes."""
     given = trees.leaves(sens, Tensor) or list(sens if isinstance(sens, tuple | list) else [sens])
     if len(given) != len(outputs):
-        raise ValueError(f"For '{op}', '{name}' must have {len(outputs)} Tensors, but got {len(given)}.")
+        raise _SeedError(f"For '{op}', '{name}' must have {len(outputs)} Tensors, but got {len(given)}.")
     seeds: list[Tensor] = []
     for output, item in zip(outputs, given):
         seed: Tensor = creation.as_tensor(item, output.dtype)
-        if seed.size != 1 or output.size != 1:
-            check.shape(op, name, seed.shape, output.shape)
+        if seed.shape != output.shape and (seed.size != 1 or output.size != 1):
+            raise _SeedError(f"For '{op}', '{name}' must have shape {output.shape}, but got {seed.shape}.")
         seeds.append(seed if seed.shape == output.shape else seed.reshaped(output.shape))
     return seeds
 
@@ -53,7 +57,9 @@ def record(
 ) -> Differentiation:
     """Call `function` so that it can be differentiated. Weights that are not trained are left out."""
     if any(position >= len(args) for position in positions):
-        raise IndexError(f"For '{op}', 'grad_position' must be less than the {len(args)} inputs, but got {positions}.")
+        raise check.OutOfRangeError(
+            f"For '{op}', 'grad_position' must be less than the {len(args)} inputs, but got {positions}."
+        )
 
     trained = [weight for weight in listed(op, weights) if weight.requires_grad]
 

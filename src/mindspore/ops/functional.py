@@ -81,6 +81,7 @@ from mindspore.ops.functions.loss import (
     margin_ranking_loss, mse_loss, multi_margin_loss, multilabel_margin_loss, multilabel_soft_margin_loss, nll_loss,
     smooth_l1_loss, soft_margin_loss, triplet_margin_loss,
 )
+from mindspore.ops.functions.margins import mirror_pad, pad, padding
 from mindspore.ops.functions.math import (
     abs, absolute, accumulate_n, acos, acosh, add, addcdiv, addcmul, addn, angle, approximate_equal, arccos, arccosh,
     arcsin, arcsinh, arctan, arctan2, arctanh, asin, asinh, assign_add, assign_sub, atan, atan2, atanh, bessel_i0,
@@ -124,10 +125,10 @@ from mindspore.ops.functions.scattering import (
 from mindspore.ops.functions.shape import (
     atleast_1d, atleast_2d, atleast_3d, batch_to_space_nd, block_diag, broadcast_gradient_args, broadcast_to, cat,
     channel_shuffle, chunk, column_stack, concat, dsplit, dstack, expand, expand_as, expand_dims, flatten, flip, fliplr,
-    flipud, hsplit, hstack, mirror_pad, moveaxis, movedim, narrow, pad, padding, permute, pixel_shuffle,
-    pixel_unshuffle, ravel, reduced_shape, repeat_elements, repeat_interleave, reshape, reshape_, reverse, roll, rot90,
-    row_stack, space_to_batch_nd, split, squeeze, stack, swapaxes, swapdims, t, tensor_split, tile, transpose, unbind,
-    unsqueeze, unstack, view_as, vsplit, vstack,
+    flipud, hsplit, hstack, moveaxis, movedim, narrow, permute, pixel_shuffle, pixel_unshuffle, ravel, reduced_shape,
+    repeat_elements, repeat_interleave, reshape, reshape_, reverse, roll, rot90, row_stack, space_to_batch_nd, split,
+    squeeze, stack, swapaxes, swapdims, t, tensor_split, tile, transpose, unbind, unsqueeze, unstack, view_as, vsplit,
+    vstack,
 )
 from mindspore.ops.functions.slicing import slice, strided_slice, tensor_slice
 from mindspore.ops.functions.sorting import (

@@ -7,27 +7,27 @@ from math import prod
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import FLOATS
-from sporeling.lib import arithmetic, geometry, joining, normalization, pooling, pullbacks, reductions, views
+from sporeling.lib import arithmetic, geometry, joining, normalization, pooling, reductions, views
 from sporeling.lib.creation import astype, copy, zeros_like
 from sporeling.lib.elementary import exp, log, rsqrt
 from sporeling.lib.linalg.norms import vector_norm
-from sporeling.lib.normalization import standardize, standardize_gradient
+from sporeling.lib.normalization import standardize
 from sporeling.lib.products import per_channel
 from sporeling.lib.subscripts import assign
 from sporeling.lib.types import Axes, T
 from sporeling.runtime.composite import composite
 
 
-def _require_channels(op: str, x: T, least: int = 2) -> None:
+def require_channels(op: str, x: T, least: int = 2) -> None:
     if x.ndim < least:
         raise ValueError(f"For '{op}', the input must have at least {least} dimensions, but got shape {x.shape}.")
 
 
-def _channelled(op: str, name: str, values: T, like: T, axis: int = 1) -> T:
+def channelled(op: str, name: str, values: T, like: T, axis: int = 1) -> T:
     return astype(per_channel(op, name, values, like, axis), like.dtype)
 
 
-def _other_axes(x: T, axis: int) -> tuple[int, ...]:
+def other_axes(x: T, axis: int) -> tuple[int, ...]:
     return tuple([other for other in range(x.ndim) if other != axis % x.ndim])
 
 
@@ -42,11 +42,11 @@ def require_groups(num_groups: int, channels: int) -> int:
 def group_norm(input: T, num_groups: int, weight: T | None = None, bias: T | None = None, eps: float = 1e-5) -> T:
     """Normalise each sample's channels in `num_groups` groups, then scale and shift each channel."""
     op = "GroupNorm"
-    _require_channels(op, input)
+    require_channels(op, input)
     batch, channels, *rest = input.shape
     split = (require_groups(num_groups, channels), channels // num_groups)
     factor, shift = [
-        None if value is None else _channelled(op, name, value, input).reshaped((1, *split, *[1] * len(rest)))
+        None if value is None else channelled(op, name, value, input).reshaped((1, *split, *[1] * len(rest)))
         for name, value in (("weight", weight), ("bias", bias))
     ]
     grouped = input.reshaped((batch, *split, *rest))
@@ -68,103 +68,42 @@ def layer_norm(
     return normalization.layer_norm(input, trailing_axis("layer_norm", input, normalized_shape), weight, bias, eps)
 
 
-def _axes_from(op: str, x: T, begin_axis: int) -> tuple[int, ...]:
+def axes_from(op: str, x: T, begin_axis: int) -> tuple[int, ...]:
     return tuple(range(check.axis(op, "begin_norm_axis", begin_axis, x.ndim), x.ndim))
 
 
 @composite(accepts=FLOATS)
 def layer_norm_and_moments(x: T, gamma: T | None, beta: T | None, begin_axis: int, eps: float) -> tuple[T, T, T]:
     """Return the layer norm over the axes from `begin_axis`, and the mean and variance in at least float32."""
-    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), _axes_from("LayerNorm", x, begin_axis))
+    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), axes_from("LayerNorm", x, begin_axis))
     return normalization.layer_norm(x, begin_axis, gamma, beta, eps), mean, variance
-
-
-@composite(accepts=FLOATS, widen=True)
-def layer_norm_gradient(x: T, dy: T, variance: T, mean: T, gamma: T, begin_axis: int, eps: float) -> tuple[T, T, T]:
-    """Return the gradients of a layer norm's input, weight and bias, from its saved statistics."""
-    check.shape("LayerNormGrad", "dy", dy.shape, x.shape)
-    axes, lead = _axes_from("LayerNormGrad", x, begin_axis), x.ndim - gamma.ndim
-    kept = x.shape[: axes[0]] + (1,) * len(axes)
-    centre, spread = [views.reshape(astype(value, x.dtype), kept) for value in (mean, variance)]
-    weight = astype(gamma, x.dtype).reshaped((1,) * lead + gamma.shape)
-    dx, *parts = standardize_gradient(dy, x, weight, centre, rsqrt(spread + eps), axes)
-    dgamma, dbeta = [reductions.sum(part, tuple(range(lead))) if lead else part for part in parts]
-    return dx, dgamma, dbeta
-
-
-def _layer_norm_gradient(x: T, dy: T, gamma: T, begin_axis: int, eps: float) -> tuple[T, T, T]:
-    mean, variance = normalization.moments(x, _axes_from("LayerNormGradGrad", x, begin_axis))
-    return layer_norm_gradient(x, dy, variance, mean, gamma, begin_axis, eps)
-
-
-@composite(accepts=FLOATS, widen=True)
-def layer_norm_second_gradient(x: T, dy: T, gamma: T, grads: Sequence[T], begin_axis: int, eps: float) -> list[T]:
-    """Return the gradients of `x`, `dy` and `gamma`, given `grads` for the results of `layer_norm_gradient`."""
-    return pullbacks.gradients("LayerNormGradGrad", _layer_norm_gradient, grads, (x, dy, gamma, begin_axis, eps), 3)
 
 
 @composite(accepts=FLOATS)
 def batch_moments(x: T, axis: int) -> tuple[T, T]:
     """Return each channel's mean and biased variance, in at least float32."""
-    _require_channels("BatchNorm", x)
-    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), _other_axes(x, axis))
+    require_channels("BatchNorm", x)
+    mean, variance = normalization.moments(astype(x, dtypes.widened(x.dtype)), other_axes(x, axis))
     return views.flatten(mean), views.flatten(variance)
 
 
 @composite(accepts=FLOATS, widen=True)
 def batch_standardize(x: T, weight: T | None, bias: T | None, eps: float, axis: int = 1) -> T:
     """Normalise each channel by the batch's statistics, keeping no averages."""
-    _require_channels("BatchNorm", x)
+    require_channels("BatchNorm", x)
     factor, shift = [
-        None if value is None else _channelled("BatchNorm", name, value, x, axis)
+        None if value is None else channelled("BatchNorm", name, value, x, axis)
         for name, value in (("weight", weight), ("bias", bias))
     ]
-    return standardize(x, _other_axes(x, axis), factor, shift, eps)[0]
-
-
-@composite(accepts=FLOATS)
-def batch_norm_gradient(
-    dy: T, x: T, scale: T, mean: T, variance: T, training: bool, eps: float, axis: int
-) -> tuple[T, T, T]:
-    """Return the gradients of a batch norm's input, scale and bias, from the statistics that it used."""
-    op = "BatchNormGrad"
-    _require_channels(op, x)
-    check.shape(op, "dout", dy.shape, x.shape)
-    wide, grad = [astype(value, dtypes.widened(x.dtype)) for value in (x, dy)]
-    weight, centre, spread = [
-        _channelled(op, name, value, wide, axis)
-        for name, value in (("scale", scale), ("saved_mean", mean), ("saved_variance", variance))
-    ]
-    inverse = rsqrt(spread + eps)
-    dx, dscale, dbias = standardize_gradient(grad, wide, weight, centre, inverse, _other_axes(x, axis))
-    return (
-        astype(dx if training else grad * (weight * inverse), x.dtype),
-        astype(views.flatten(dscale), scale.dtype),
-        astype(views.flatten(dbias), scale.dtype),
-    )
-
-
-def _batch_norm_gradient(x: T, dy: T, scale: T, mean: T, variance: T, training: bool, eps: float, axis: int) -> object:
-    statistics = batch_moments(x, axis) if training else (mean, variance)
-    return batch_norm_gradient(dy, x, scale, *statistics, training, eps, axis)
-
-
-def batch_norm_second_gradient(
-    operands: Sequence[T], grads: Sequence[T], training: bool, eps: float, axis: int
-) -> list[T]:
-    """Given `grads` for the results of `batch_norm_gradient`, return those of the first three `operands`.
-
-    The operands are the input, `dy`, the scale, the mean and the variance.
-    """
-    return pullbacks.gradients("BatchNormGradGrad", _batch_norm_gradient, grads, (*operands, training, eps, axis), 3)
+    return standardize(x, other_axes(x, axis), factor, shift, eps)[0]
 
 
 @composite(accepts=FLOATS)
 def _instance_norm(x: T, gamma: T, beta: T, mean: T, variance: T, momentum: float, eps: float) -> tuple[T, ...]:
     op = "InstanceNorm"
-    _require_channels(op, x, 3)
+    require_channels(op, x, 3)
     wide, count = astype(x, dtypes.widened(x.dtype)), prod(x.shape[2:])
-    factor, shift = _channelled(op, "gamma", gamma, wide), _channelled(op, "beta", beta, wide)
+    factor, shift = channelled(op, "gamma", gamma, wide), channelled(op, "beta", beta, wide)
     # With a leading axis among them, the statistics take one pass over memory, as those of a batch do.
     out, centres, spreads = [
         part[0] for part in standardize(wide[None], (0, *range(3, x.ndim + 1)), factor, shift, eps)
@@ -190,34 +129,12 @@ def instance_norm(x: T, gamma: T, beta: T, mean: T, variance: T, momentum: float
 
 
 @composite(accepts=FLOATS)
-def instance_norm_gradient(dy: T, x: T, gamma: T, mean: T, inverse: T) -> tuple[T, T, T]:
-    """Return the gradients of an instance norm's input, weight and bias, from the statistics that it returned."""
-    _require_channels("InstanceNormGrad", x, 3)
-    wide, grad = [astype(value, dtypes.widened(x.dtype)) for value in (x, dy)]
-    centre, scale = [views.reshape(value, x.shape[:2] + (1,) * (x.ndim - 2)) for value in (mean, inverse)]
-    weight = _channelled("InstanceNormGrad", "gamma", gamma, wide)
-    dx, *parts = standardize_gradient(grad, wide, weight, centre, scale, tuple(range(2, x.ndim)))
-    dgamma, dbeta = [astype(views.flatten(reductions.sum(part, 0)), gamma.dtype) for part in parts]
-    return astype(dx, x.dtype), dgamma, dbeta
-
-
-@composite(accepts=FLOATS)
 def rms_norm(x: T, gamma: T, epsilon: float = 1e-6) -> tuple[T, T]:
     """Divide by the root mean square over the last axes, which `gamma` covers and scales. Also return its inverse."""
     axes = tuple(range(trailing_axis("rms_norm", x, gamma.shape), x.ndim))
     wide = astype(x, dtypes.widened(x.dtype))
     inverse = rsqrt(reductions.mean(wide * wide, axes, True) + check.number("rms_norm", "epsilon", epsilon, 0))
     return astype(wide * inverse * gamma, x.dtype), inverse
-
-
-@composite(accepts=FLOATS)
-def rms_norm_gradient(dy: T, x: T, inverse: T, gamma: T) -> tuple[T, T]:
-    """Return the gradients of the input and weight of `rms_norm`, from the inverse that it returned."""
-    first = trailing_axis("RmsNormGrad", x, gamma.shape)
-    normal, grad = x * inverse, astype(dy, inverse.dtype)
-    along = reductions.mean(grad * gamma * normal, tuple(range(first, x.ndim)), True)
-    dgamma = reductions.sum((grad * normal).reshaped((prod(x.shape[:first]), *gamma.shape)), 0)
-    return astype((grad * gamma - normal * along) * inverse, x.dtype), dgamma
 
 
 @composite(accepts=FLOATS, widen=True)
@@ -247,7 +164,7 @@ def clip_by_norm(x: T, clip_norm: T | float, axis: Axes) -> T:
 @composite(accepts=FLOATS, widen=True)
 def lrn(x: T, depth_radius: int, bias: float, alpha: float, beta: float) -> T:
     """Divide by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depth_radius`."""
-    _require_channels("LRN", x)
+    require_channels("LRN", x)
     radius = min(check.integer("LRN", "depth_radius", depth_radius, 0), x.shape[1])
     squares = joining.pad_constant(views.moveaxis(x * x, 1, -1), [(radius, radius)])
     windows = geometry.sliding("LRN", 1, 2 * radius + 1, 1)
@@ -292,19 +209,6 @@ def instance_norm_per_sample(
     return results[:3]
 
 
-@composite(accepts=FLOATS)
-def per_sample_gradient(dy: T, x: T, gamma: T, mean: T, spread: T, eps: float | None) -> tuple[T, T, T]:
-    """Return the gradients of the input, weight and bias of `instance_norm_per_sample`.
-
-    In training `eps` is None and `spread` is the inverse deviation that it returned; else `spread` is the variance.
-    """
-    wide, grad = astype(x, gamma.dtype), astype(dy, gamma.dtype)
-    scale = spread if eps is None else rsqrt(spread + eps)
-    dx, dgamma, dbeta = standardize_gradient(grad, wide, gamma, mean, scale, (2, 3))
-    dx = dx if eps is None else grad * gamma * scale
-    return astype(dx, x.dtype), dgamma.reshaped(gamma.shape), dbeta.reshaped(gamma.shape)
-
-
 @composite(accepts=FLOATS, widen=True)
 def group_norm_and_moments(input: T, num_groups: int, weight: T | None, bias: T | None, eps: float) -> tuple[T, T, T]:
     """Return `group_norm`, and the mean and the inverse deviation of each sample's groups."""
@@ -317,7 +221,7 @@ def group_norm_and_moments(input: T, num_groups: int, weight: T | None, bias: T 
 def standardize_channels(input: T, weight: T | None, bias: T | None, mean: T, inverse: T) -> T:
     """Normalise each channel by a given mean and inverse deviation, then scale and shift it."""
     op = "batch_norm_elemt"
-    _require_channels(op, input)
-    out = (input - _channelled(op, "mean", mean, input)) * _channelled(op, "invstd", inverse, input)
-    out = out if weight is None else out * _channelled(op, "weight", weight, input)
-    return out if bias is None else out + _channelled(op, "bias", bias, input)
+    require_channels(op, input)
+    out = (input - channelled(op, "mean", mean, input)) * channelled(op, "invstd", inverse, input)
+    out = out if weight is None else out * channelled(op, "weight", weight, input)
+    return out if bias is None else out + channelled(op, "bias", bias, input)

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sporeling.base import dtypes, shapes
+from sporeling.base import dtypes
 from sporeling.ir.graph import Array
-from sporeling.lib import gathering, reductions, views
+from sporeling.lib import gathering, joining, reductions
 from sporeling.lib.creation import as_tensor, astype, full_like
 from sporeling.lib.logic import where
 from sporeling.lib.types import T
@@ -80,16 +80,10 @@ def resample(x: T, axis: int, taps: Taps) -> T:
     ):
         repeats = count // x.shape[axis]
         if (positions[:, 0] == np.arange(count) // repeats).all():
-            return _repeated(x, axis, repeats)
+            return joining.repeat_interleave(x, repeats, axis)
     if width > _UNROLLED_TAPS:
         result = reductions.sum(_weighed(x, axis, positions, weights), axis + 1, False, x.dtype)
     else:
         result, *others = [_weighed(x, axis, *column) for column in zip(positions.T, weights.T)]
         result = sum(others, result)
     return with_gradient(result, _rule, [x], axis, taps)
-
-
-def _repeated(x: T, axis: int, repeats: int) -> T:
-    spaced = x.reshaped((*x.shape[: axis + 1], 1, *x.shape[axis + 1 :]))
-    spread = views.broadcast_to(spaced, shapes.replace(spaced.shape, axis + 1, repeats))
-    return spread.reshaped(shapes.replace(x.shape, axis, x.shape[axis] * repeats))

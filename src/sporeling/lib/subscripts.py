@@ -22,6 +22,10 @@ from sporeling.runtime.core import TensorCore
 from sporeling.runtime.dispatch import Indexing, view
 
 
+class _UnfitKeyError(IndexError, TypeError, ValueError):
+    """For a key that cannot index a tensor, NumPy raises the first base class, and MindSpore any of the three."""
+
+
 class Subscript(NamedTuple):
     """A key taken apart: a view of `region` under `shape`, in which `arrays` index `axes`."""
 
@@ -50,7 +54,7 @@ def _entry(item: Any) -> Any:
         tensor: Any = as_tensor(item, dtypes.int64 if isinstance(item, Sequence) and not item else None)
         if tensor.dtype.is_integer or tensor.dtype is dtypes.bool_:
             return tensor
-    raise IndexError(
+    raise _UnfitKeyError(
         f"A Tensor is indexed by integers, slices, None, Ellipsis, or integer or boolean arrays, but got {item!r}."
     )
 
@@ -66,17 +70,15 @@ def _is_tuple(key: Any) -> bool:
     return isinstance(key, tuple) or (is_short_list and not all(isinstance(x, int | float | np.generic) for x in key))
 
 
-class _MaskError(IndexError, ValueError):
-    """NumPy raises the first base class for a mask of the wrong shape, and MindSpore the second."""
-
-
 def _entries(key: Any, shape: Shape) -> list[Any]:
     """Return the key's entries, with slices for the axes that it leaves out."""
     entries = [_entry(item) for item in (key if _is_tuple(key) else (key,))]
     used = sum([entry.ndim if _is_mask(entry) else entry is not None and entry is not Ellipsis for entry in entries])
     gaps = [position for position, entry in enumerate(entries) if entry is Ellipsis]
     if used > len(shape) or len(gaps) > 1:
-        raise IndexError(f"A key may have one Ellipsis and index {len(shape)} axes of shape {shape}, but got {key!r}.")
+        raise _UnfitKeyError(
+            f"A key may have one Ellipsis and index {len(shape)} axes of shape {shape}, but got {key!r}."
+        )
     at = gaps[0] if gaps else len(entries)
     # The Ellipsis stays, since even an empty one separates index arrays.
     return [*entries[:at], *[slice(None)] * (len(shape) - used), *entries[at:]]
@@ -109,7 +111,7 @@ def parse(key: Any, shape: Shape) -> Subscript:
                 continue
             extents = shape[len(region) : len(region) + (entry.ndim if _is_mask(entry) else 1)]
             if _is_mask(entry) and entry.shape != extents:
-                raise _MaskError(
+                raise _UnfitKeyError(
                     f"A mask at axis {len(region)} of shape {shape} must have shape {extents}, but got {entry.shape}."
                 )
             arrays += map(_entry, np.atleast_1d(exchange.peek(entry)).nonzero()) if _is_mask(entry) else [entry]
@@ -125,7 +127,9 @@ def _lined_up(input: T, axes: tuple[int, ...], arrays: Sequence[T], place: int) 
     try:
         shapes.broadcast(*[array.shape for array in arrays])
     except ValueError:
-        raise IndexError(f"Index arrays must broadcast together, but got shapes {[x.shape for x in arrays]}.") from None
+        raise _UnfitKeyError(
+            f"Index arrays must broadcast together, but got shapes {[x.shape for x in arrays]}."
+        ) from None
     positions = gathering.checked("getitem", "index", arrays[0], input.shape[axes[0]])
     for axis, array in zip(axes[1:], arrays[1:]):
         positions = positions * input.shape[axis] + gathering.checked("getitem", "index", array, input.shape[axis])

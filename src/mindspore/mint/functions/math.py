@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
 from sporeling.lib import (
     arithmetic,
@@ -61,7 +62,8 @@ tanh = elementary.tanh
 
 acos = arccos = trigonometry.acos
 acosh = arccosh = trigonometry.acosh
-asin = arcsin = trigonometry.asin
+asin = trigonometry.asin
+arcsin = renamed(x="input")(trigonometry.asin)
 asinh = arcsinh = trigonometry.asinh
 atan = arctan = trigonometry.atan
 atan2 = arctan2 = trigonometry.atan2
@@ -96,7 +98,7 @@ gt = greater = logic.greater
 isclose = logic.isclose
 isfinite = logic.isfinite
 isinf = logic.isinf
-isnan = logic.isnan
+isnan = renamed(tensor="input")(logic.isnan)
 isneginf = logic.isneginf
 le = less_equal = logic.less_equal
 logical_and = logic.logical_and

@@ -8,7 +8,7 @@ from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import shape as functions
 from sporeling.lib import joining, views
-from sporeling.lib.types import Axes
+from sporeling.lib.types import Axes, Scalar
 
 broadcast_to = functions.broadcast_to
 dstack = joining.dstack
@@ -74,4 +74,7 @@ def repeat_interleave(
     )
 
 
-item = Tensor.item
+def item(input: Tensor) -> Scalar:
+    """Return the only element as a Python number."""
+    number: Scalar = views.require_tensor("item", "input", input).item()
+    return number

@@ -24,7 +24,7 @@ log_softmax = activations.log_softmax
 logsigmoid = activations.logsigmoid
 mish = activations.mish
 prelu = renamed(x="input")(activations.prelu)
-relu6 = activations.relu6
+relu6 = renamed(x="input")(activations.relu6)
 rrelu = activations.rrelu
 selu = activations.selu
 sigmoid = activations.sigmoid

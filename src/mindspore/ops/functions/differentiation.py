@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
 from typing import Any
 
+from mindspore.common.api import Transformed
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _gradient
@@ -49,6 +51,8 @@ def _transform(
     positions = () if grad_position is None else check.integers(op, "grad_position", grad_position, 0)
     if grad_position is not None and not positions:
         raise RuntimeError(f"For '{op}', 'grad_position' must not be empty; pass None for no inputs.")
+    if len(set(positions)) < len(positions):
+        raise ValueError(f"For '{op}', 'grad_position' must not name an input twice, but got {grad_position}.")
     parameters = _gradient.listed(op, weights)
     for name, flag in (("has_aux", has_aux), ("return_ids", return_ids), ("sens_param", sens_param)):
         check.boolean(op, name, flag)
@@ -70,7 +74,10 @@ def _transform(
         return (gradients, result[1:]) if has_aux else gradients
 
     key = (op, positions, grad_position is None, weights is None, has_aux, return_ids, sens_param)
-    return _gradient.in_current_mode(fn, gradient, key, weights)
+    call = _gradient.in_current_mode(fn, gradient, key, weights)
+    if inspect.isfunction(fn):  # It stays a function, so that it can bind as a method.
+        return call
+    return Transformed(call, _transform, op, fn, grad_position, weights, has_aux, return_ids, sens_param)
 
 
 def grad(

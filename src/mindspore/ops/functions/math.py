@@ -10,7 +10,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.lib import arithmetic, complexes, compound, elementary, floats, logarithms, logic, special, trigonometry
 from sporeling.lib.types import Scalar
 
-_x, _xy = renamed(x="input"), renamed(x="input", y="other")
+_x, _xy, _method = renamed(x="input"), renamed(x="input", y="other"), renamed(input="self")
 
 abs = absolute = arithmetic.abs
 add = tensor_add = arithmetic.add
@@ -151,9 +151,9 @@ lt = less = tensor_lt = _xy(logic.less)
 ne = not_equal = _xy(logic.not_equal)
 population_count = logic.population_count
 
-clamp_ = Tensor.clamp_
-erfinv_ = Tensor.erfinv_
-tanh_ = Tensor.tanh_
+clamp_ = _method(Tensor.clamp_)
+erfinv_ = _method(Tensor.erfinv_)
+tanh_ = _method(Tensor.tanh_)
 
 
 @renamed(cond="condition", x="input", y="other")

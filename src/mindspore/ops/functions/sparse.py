@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from mindspore.common.sparse_tensor import COOTensor, CSRTensor, RowTensor, SparseTensor, _compress
 from mindspore.common.tensor import Tensor
-from mindspore.ops.primitives import sparse, sparse_matrices
+from mindspore.ops.primitives import sparse, sparse_matrices, sparse_segments
 from sporeling.base import check
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Shape
@@ -102,7 +102,7 @@ coalesce = sparse.Coalesce()
 coo2csr = sparse_matrices.COO2CSR()
 csr2coo = sparse_matrices.CSR2COO()
 csr_gather = sparse_matrices.CSRGather()
-sparse_segment_mean = sparse.SparseSegmentMean()
+sparse_segment_mean = sparse_segments.SparseSegmentMean()
 
 
 def coo_tensor_get_indices(x: COOTensor | CSRTensor | RowTensor) -> Tensor:

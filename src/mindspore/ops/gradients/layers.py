@@ -8,7 +8,7 @@ from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.layers import _Formatted
 from mindspore.ops.primitives.normalization import _LocalResponse, _UnitLength
 from sporeling.base import check
-from sporeling.lib import dropouts, normalizers, pullbacks, reductions, views
+from sporeling.lib import dropouts, normalizer_gradients, normalizers, pullbacks, reductions, views
 
 _LAYER_EPSILON = 1e-12
 """The gradients of `LayerNorm` take no epsilon, and add this one to the variance."""
@@ -52,7 +52,7 @@ class BatchNormGrad(_BatchNormGradient):
         saved_variance: Tensor,
         reserve: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return normalizers.batch_norm_gradient(dout, x, scale, saved_mean, saved_variance, *self._settings)
+        return normalizer_gradients.batch_norm_gradient(dout, x, scale, saved_mean, saved_variance, *self._settings)
 
 
 class BatchNormGradGrad(_BatchNormGradient):
@@ -70,7 +70,7 @@ class BatchNormGradGrad(_BatchNormGradient):
         dout_dbias: Tensor,
     ) -> tuple[Tensor, ...]:
         operands, grads = (x, dy, scale, saved_mean, saved_variance), (dout_dx, dout_dscale, dout_dbias)
-        return tuple(normalizers.batch_norm_second_gradient(operands, grads, *self._settings))
+        return tuple(normalizer_gradients.batch_norm_second_gradient(operands, grads, *self._settings))
 
 
 class _LayerNormGradient(Primitive):
@@ -85,7 +85,9 @@ class LayerNormGrad(_LayerNormGradient):
     def __call__(
         self, x: Tensor, dy: Tensor, variance: Tensor, mean: Tensor, gamma: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return normalizers.layer_norm_gradient(x, dy, variance, mean, gamma, self.begin_norm_axis, _LAYER_EPSILON)
+        return normalizer_gradients.layer_norm_gradient(
+            x, dy, variance, mean, gamma, self.begin_norm_axis, _LAYER_EPSILON
+        )
 
 
 class LayerNormGradGrad(_LayerNormGradient):
@@ -103,7 +105,7 @@ class LayerNormGradGrad(_LayerNormGradient):
         d_db: Tensor,
     ) -> tuple[Tensor, ...]:
         settings = self.begin_norm_axis, _LAYER_EPSILON
-        return tuple(normalizers.layer_norm_second_gradient(x, dy, gamma, (d_dx, d_dg, d_db), *settings))
+        return tuple(normalizer_gradients.layer_norm_second_gradient(x, dy, gamma, (d_dx, d_dg, d_db), *settings))
 
 
 class InstanceNormGrad(Primitive):
@@ -115,14 +117,14 @@ class InstanceNormGrad(Primitive):
     def __call__(
         self, dy: Tensor, x: Tensor, gamma: Tensor, save_mean: Tensor, save_variance: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        return normalizers.instance_norm_gradient(dy, x, gamma, save_mean, save_variance)
+        return normalizer_gradients.instance_norm_gradient(dy, x, gamma, save_mean, save_variance)
 
 
 class RmsNormGrad(Primitive):
     """The gradients of the input and weight of `RmsNorm`."""
 
     def __call__(self, dy: Tensor, x: Tensor, rstd: Tensor, gamma: Tensor) -> tuple[Tensor, Tensor]:
-        return normalizers.rms_norm_gradient(dy, x, rstd, gamma)
+        return normalizer_gradients.rms_norm_gradient(dy, x, rstd, gamma)
 
 
 class L2NormalizeGrad(_UnitLength):
@@ -158,5 +160,5 @@ class InstanceNormV2Grad(Primitive):
         save_variance: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         if self.is_training:
-            return normalizers.per_sample_gradient(dy, x, gamma, save_mean, save_variance, None)
-        return normalizers.per_sample_gradient(dy, x, gamma, mean, variance, self.epsilon)
+            return normalizer_gradients.per_sample_gradient(dy, x, gamma, save_mean, save_variance, None)
+        return normalizer_gradients.per_sample_gradient(dy, x, gamma, mean, variance, self.epsilon)

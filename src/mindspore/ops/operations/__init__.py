@@ -19,6 +19,10 @@ from mindspore.ops.primitives.activation import (
     CeLU, Elu, FastGeLU, FastGelu, GLU, GeLU, Gelu, HShrink, HSigmoid, HSwish, LogSoftmax, LogSoftmaxExt, Mish, PReLU,
     ReLU, ReLU6, ReLUV2, ReLUV3, SeLU, SiLU, Sigmoid, SoftShrink, Softmax, Softplus, SoftplusExt, Softsign,
 )
+from mindspore.ops.primitives.adam_updates import (
+    Adam, AdamNoUpdateParam, AdamWeightDecay, ApplyAdaMax, ApplyAdamWithAmsgrad, ApplyAdamWithAmsgradV2, FusedAdaFactor,
+    FusedAdaFactorWithGlobalNorm, FusedCastAdamWeightDecay,
+)
 from mindspore.ops.primitives.agreement import ConfusionMatrix, EditDistance
 from mindspore.ops.primitives.alignment import (
     CTCGreedyDecoder, CTCLoss, CTCLossV2, CTCLossV2Grad, NoRepeatNGram, RNNTLoss,
@@ -153,16 +157,19 @@ from mindspore.ops.primitives.sorting import (
 from mindspore.ops.primitives.sparse import (
     Coalesce, DenseToDenseSetOperation, DenseToSparseSetOperation, RaggedTensorToSparse, RaggedTensorToTensor, SetSize,
     SparseAdd, SparseAddmm, SparseConcat, SparseCountSparseOutput, SparseCross, SparseDenseCwiseAdd,
-    SparseDenseCwiseDiv, SparseDenseCwiseMul, SparseFillEmptyRows, SparseReorder, SparseReshape, SparseSegmentMean,
-    SparseSegmentMeanWithNumSegments, SparseSegmentSqrtN, SparseSegmentSqrtNWithNumSegments, SparseSegmentSum,
-    SparseSegmentSumWithNumSegments, SparseSlice, SparseSoftmax, SparseSparseMaximum, SparseSparseMinimum, SparseSplit,
-    SparseTensorDenseAdd, SparseTensorDenseMatmul, SparseToDense, SparseToDenseV2, Sspaddmm,
+    SparseDenseCwiseDiv, SparseDenseCwiseMul, SparseFillEmptyRows, SparseReorder, SparseReshape, SparseSlice,
+    SparseSoftmax, SparseSparseMaximum, SparseSparseMinimum, SparseSplit, SparseTensorDenseAdd, SparseTensorDenseMatmul,
+    SparseToDense, SparseToDenseV2, Sspaddmm,
 )
 from mindspore.ops.primitives.sparse_matrices import (
     COO2CSR, CSR2COO, CSRDiv, CSRGather, CSRMM, CSRMV, CSRMul, CSRReduceSum, CSRSparseMatrixToDense,
     CSRSparseMatrixToSparseTensor, DenseToCSRSparseMatrix, SparseMatrixAdd, SparseMatrixMatMul, SparseMatrixNNZ,
     SparseMatrixOrderingAMD, SparseMatrixSoftmax, SparseMatrixSparseMatMul, SparseMatrixTranspose,
     SparseTensorToCSRSparseMatrix,
+)
+from mindspore.ops.primitives.sparse_segments import (
+    SparseSegmentMean, SparseSegmentMeanWithNumSegments, SparseSegmentSqrtN, SparseSegmentSqrtNWithNumSegments,
+    SparseSegmentSum, SparseSegmentSumWithNumSegments,
 )
 from mindspore.ops.primitives.sparse_updates import (
     FusedSparseAdam, FusedSparseFtrl, FusedSparseLazyAdam, FusedSparseProximalAdagrad, SparseApplyAdadelta,
@@ -178,11 +185,9 @@ from mindspore.ops.primitives.summaries import HistogramSummary, ImageSummary, S
 from mindspore.ops.primitives.tapers import BartlettWindow, BlackmanWindow, HammingWindow
 from mindspore.ops.primitives.transposes import ConjugateTranspose
 from mindspore.ops.primitives.updates import (
-    Adam, AdamNoUpdateParam, AdamWeightDecay, ApplyAdaMax, ApplyAdadelta, ApplyAdagrad, ApplyAdagradDA, ApplyAdagradV2,
-    ApplyAdamWithAmsgrad, ApplyAdamWithAmsgradV2, ApplyAddSign, ApplyCenteredRMSProp, ApplyFtrl, ApplyGradientDescent,
-    ApplyKerasMomentum, ApplyMomentum, ApplyPowerSign, ApplyProximalAdagrad, ApplyProximalGradientDescent, ApplyRMSProp,
-    FusedAdaFactor, FusedAdaFactorWithGlobalNorm, FusedCastAdamWeightDecay, FusedWeightScaleApplyMomentum, LARSUpdate,
-    SGD,
+    ApplyAdadelta, ApplyAdagrad, ApplyAdagradDA, ApplyAdagradV2, ApplyAddSign, ApplyCenteredRMSProp, ApplyFtrl,
+    ApplyGradientDescent, ApplyKerasMomentum, ApplyMomentum, ApplyPowerSign, ApplyProximalAdagrad,
+    ApplyProximalGradientDescent, ApplyRMSProp, FusedWeightScaleApplyMomentum, LARSUpdate, SGD,
 )
 from mindspore.ops.primitives.warping import (
     AffineGrid, CropAndResize, CropAndResizeGradBoxes, CropAndResizeGradImage, ExtractGlimpse, GridSampler2D,

@@ -63,6 +63,7 @@ class LayerNorm(Primitive):
         shape = views.require_tensor(self.name, "input_x", input_x).shape
         first = check.axis(self.name, "begin_params_axis", self.begin_params_axis, len(shape))
         check.shape(self.name, "gamma", views.require_tensor(self.name, "gamma", gamma).shape, shape[first:])
+        check.shape(self.name, "beta", views.require_tensor(self.name, "beta", beta).shape, shape[first:])
         return normalizers.layer_norm_and_moments(input_x, gamma, beta, self.begin_norm_axis, self.epsilon)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mindspore.common.tensor import Tensor
 from mindspore.ops._margins import MirrorSettings, PadSettings
-from mindspore.ops.functions import shape as functions
+from mindspore.ops.functions import margins as functions
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
 from sporeling.lib import (

@@ -56,6 +56,7 @@ class Flatten(Primitive):
     """Joins all axes but the first."""
 
     def __call__(self, input_x: Tensor) -> Tensor:
+        views.require_tensor(self.name, "input_x", input_x)
         return views.flatten(input_x, 1) if input_x.ndim > 1 else views.reshape(input_x, (input_x.size, 1))
 
 
