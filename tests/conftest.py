@@ -8,6 +8,18 @@ from tests.harness import Mode
 
 
 @pytest.fixture(autouse=True)
+def _device(request):
+    """Tests run on the default device, but for those that are marked for one kind."""
+    default = ms.get_context("device_target")
+    if request.node.get_closest_marker("gpu") and default != "GPU":
+        pytest.skip("needs a GPU, or -p tests.gpu.emulated")
+    ms.set_context(device_target="CPU" if request.node.get_closest_marker("cpu") else default)
+    ms.set_context(deterministic="OFF", gpu_config={"conv_allow_tf32": False, "matmul_allow_tf32": False})
+    yield
+    ms.set_context(device_target=default, device_id=0)
+
+
+@pytest.fixture(autouse=True)
 def _fresh_context():
     ms.set_seed(0)
     yield

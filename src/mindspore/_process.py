@@ -22,7 +22,7 @@ def run_check() -> None:
 
 
 def set_deterministic(deterministic: bool) -> None:
-    """Remember the wish for repeatable results. They always are."""
+    """Ask for equal bits from run to run on a GPU. The CPU always gives them."""
     context.set_context(
         deterministic="ON" if check.boolean("set_deterministic", "deterministic", deterministic) else "OFF"
     )

@@ -68,13 +68,24 @@ _hints: dict[str, Any] = {
     "support_binary": False,
     "variable_memory_max_size": "0GB",
 }
-"""Settings that tune or debug MindSpore's own back ends. They are remembered, and change no result here."""
+"""Settings that tune or debug MindSpore's own back ends. All but the GPU's are only remembered."""
 
+_TF32 = {"conv_allow_tf32": "conv_tf32", "matmul_allow_tf32": "matmul_tf32"}
 _REFUSED = ("grad_for_scalar", "precompile_only")
 
 
 def _target(op: str, value: object) -> str:
     return check.choice(op, "device_target", "Ascend" if value == "Davinci" else value, devices.TARGETS)
+
+
+def _gpu_options(hints: dict[str, Any]) -> dict[str, bool]:
+    """Pick out the settings that change what a GPU computes."""
+    config = check.instance("set_context", "gpu_config", hints.get("gpu_config", {}), dict)
+    options = {ours: check.boolean("set_context", name, config[name]) for name, ours in _TF32.items() if name in config}
+    if "deterministic" in hints:
+        choice = check.choice("set_context", "deterministic", hints["deterministic"], ("ON", "OFF"))
+        options["deterministic"] = choice == "ON"
+    return options
 
 
 def set_context(*, mode: int | None = None, device_target: str | None = None, **hints: Any) -> None:
@@ -84,21 +95,26 @@ def set_context(*, mode: int | None = None, device_target: str | None = None, **
             raise ValueError(f"For 'set_context', there is no setting '{name}'.")
         if name in _REFUSED and value:
             raise NotImplementedError(f"For 'set_context', '{name}' is not supported.")
-    if "device_id" in hints:
-        check.integer("set_context", "device_id", hints["device_id"], 0)
+    number = check.integer("set_context", "device_id", hints.get("device_id", _hints["device_id"]), 0)
+    options = _gpu_options(hints)
     if mode is not None and check.integer("set_context", "mode", mode) not in (GRAPH_MODE, PYNATIVE_MODE):
         raise ValueError(f"For 'set_context', 'mode' must be GRAPH_MODE (0) or PYNATIVE_MODE (1), but got {mode}.")
     if device_target is not None:
-        devices.select(_target("set_context", device_target))
+        devices.select(_target("set_context", device_target), number)
+    elif "device_id" in hints and devices.current() == "GPU":
+        devices.select("GPU", number)
+    devices.configure(**options)
     if mode is not None:
         settings.graph_mode = mode == GRAPH_MODE
+    if "gpu_config" in hints:
+        hints["gpu_config"] = _hints["gpu_config"] | hints["gpu_config"]
     _hints.update(hints)
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
     """Choose the device. One that is not there gives a warning, and the best that is there is used."""
     number = _hints["device_id"] if device_id is None else check.integer("set_device", "device_id", device_id, 0)
-    devices.select(_target("set_device", device_target))
+    devices.select(_target("set_device", device_target), number)
     _hints["device_id"] = number
 
 

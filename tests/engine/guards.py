@@ -10,8 +10,9 @@ from numpy.lib.stride_tricks import as_strided
 
 from sporeling.backends.cpu import target, threads
 from sporeling.backends.cpu.generate import generate
-from sporeling.backends.cpu.launch import SLOT_SHIFT, Launch
+from sporeling.backends.cpu.launch import SLOT_SHIFT
 from sporeling.backends.cpu.program import Program
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.compiler.schedule import KernelStep, schedule
 from sporeling.ir.loops import Buffer
 

@@ -12,10 +12,12 @@ import pytest
 import mindspore as ms
 from mindspore import Tensor, nn, ops
 from sporeling.backends.cpu import target, threads
-from sporeling.backends.cpu.launch import Launch
 from sporeling.backends.cpu.program import Program
+from sporeling.backends.llvm.recipes import Launch
 from tests.engine.test_kernels import request_for, with_gradients
 from tests.harness import assert_close, noise
+
+pytestmark = pytest.mark.cpu
 
 TRAINING = """
 import hashlib, numpy as np, mindspore as ms
@@ -33,7 +35,7 @@ ADDITION = "import mindspore as ms; print((ms.ops.ones(5000) + 1).sum().item())"
 
 
 def output_of(code, **settings):
-    environment = {**os.environ, "PYTHONPATH": str(Path(ms.__file__).parents[1]), **settings}
+    environment = {**os.environ, "PYTHONPATH": str(Path(ms.__file__).parents[1]), "SPORELING_DEVICE": "CPU", **settings}
     return subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True
     ).stdout
@@ -129,7 +131,9 @@ with warnings.catch_warnings(record=True) as caught:
         print("refused", end=" ")
 print(len(caught), ms.get_context("device_target"))
 """
-    assert output_of(code, SPORELING_STRICT_DEVICE=strict) == ("refused 0 CPU\n" if strict == "1" else "1 CPU\n")
+    assert output_of(code, SPORELING_STRICT_DEVICE=strict, CUDA_VISIBLE_DEVICES="") == (
+        "refused 0 CPU\n" if strict == "1" else "1 CPU\n"
+    )
 
 
 def test_memory_goes_back_to_the_pool():

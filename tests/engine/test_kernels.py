@@ -7,8 +7,11 @@ import pytest
 
 import mindspore as ms
 from mindspore import Tensor, nn, ops
+from sporeling import backends
+from sporeling.backends import devices
 from sporeling.backends.cpu import target
 from sporeling.backends.cpu.program import Program
+from sporeling.backends.cuda.arrays import DeviceArray, span
 from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes, trees
 from sporeling.compiler.layout import Request
@@ -24,6 +27,7 @@ from sporeling.lib import (
     random as draws,
     reductions,
 )
+from sporeling.prims.products import widened
 from sporeling.runtime.core import Layout
 from sporeling.runtime.trace import to_graph
 from tests.engine.guards import run_guarded
@@ -72,12 +76,29 @@ def _vector_width(request, monkeypatch):
 def request_for(function, arrays):
     layouts = [Layout.of_array(array) for array in arrays]
     graph, _ = to_graph(function, [layout.spec for layout in layouts])
-    return Request(simplify(graph), tuple(layout.strides for layout in layouts))
+    return Request(simplify(graph, widened), tuple(layout.strides for layout in layouts))
+
+
+def run_on_gpu(function, arrays, specialized, is_shifted=False):
+    """With `is_shifted`, the inputs start one element into their memory."""
+    layouts, target, inputs = [Layout.of_array(array) for array in arrays], devices.target(), []
+    for array, layout in zip(arrays, layouts):
+        (start, nbytes), shift = span(layout.spec, layout.strides), array.itemsize * is_shifted
+        with target.gpu:
+            block = target.gpu.pool.take(shift + nbytes)
+            target.gpu.transfers.upload(block.address + shift, array.ctypes.data + start, nbytes)
+        inputs.append(DeviceArray(target.gpu, block, block.address + shift - start, layout.spec, layout.strides))
+    request = Request(to_graph(function, [x.spec for x in layouts])[0], tuple(x.strides for x in layouts))
+    return [result.to_host() for result in backends.build(request, specialized, target)(*inputs)]
 
 
 def agree(function, arrays, specialized, tolerance=None):
     request = request_for(function, arrays)
     expected = Interpreter(request)(*arrays)
+    if devices.current() == "GPU":
+        for given, is_shifted in (arrays, True), ([np.array(array) for array in arrays], False):
+            assert_close(run_on_gpu(function, given, specialized, is_shifted), expected, tolerance)
+        return
     assert_close(Program(request, specialized)(*arrays), expected, tolerance)
     for at_end in (False, True):
         assert_close(run_guarded(request, arrays, specialized, at_end), expected, tolerance)
@@ -211,6 +232,7 @@ def test_matmul(seed, specialized):
     agree(with_gradients(lambda a, b, bias: a @ b + bias, 3), [draw.array(s, dtype) for s in shapes], specialized, 1e-4)
 
 
+@pytest.mark.cpu
 @seeds(32)
 def test_few_rows_by_a_transposed_matrix(seed, specialized):
     draw = Draw(seed)
@@ -264,6 +286,7 @@ def test_random_numbers(seed, specialized):
     agree(lambda key: (draws.uniform(key, (7, 45)), draws.integers(key, (50,), -3, 9)), [key], specialized, 0)
 
 
+@pytest.mark.cpu
 @seeds(10)
 def test_winograd_convolution(seed, specialized):
     draw = Draw(seed)

@@ -15,6 +15,7 @@ from sporeling.prims.constants import literal
 from sporeling.prims.formulas import Formula
 from sporeling.prims.indexing import Gather, Require
 from sporeling.prims.pooling import WindowReduce
+from sporeling.prims.products import widened
 from sporeling.prims.reductions import Reduce, Reducing
 from sporeling.prims.views import Embed, Expand, Reshape
 from sporeling.prims.windows import Sliding, Windows
@@ -132,6 +133,6 @@ def portable(graph: Graph, pooled_ranks: tuple[int, ...]) -> Graph:
                 changed.append(other)
             return other or Value(node.prim, operands, node.spec)
 
-        graph = simplify(graph).transform(rule)
+        graph = simplify(graph, widened).transform(rule)
         if not changed:
             return graph

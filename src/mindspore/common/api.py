@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from mindspore import _tracebacks
 from mindspore._arguments import renamed
+from sporeling.backends import devices
 from sporeling.base import check
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.state import no_grad, state
@@ -194,6 +195,7 @@ class _PyNativeExecutor:
 
 def synchronize() -> None:
     """Wait for the device. On the CPU an operator has finished when its call returns."""
+    devices.synchronize()
 
 
 _pynative_executor = _PyNativeExecutor()

@@ -138,7 +138,8 @@ class Parameter(Tensor):
         """Return a parameter with the same name and settings, and the same value unless `init` gives another."""
         twin = copy.copy(self)
         if not (isinstance(init, str) and init == "same"):
-            twin._data[...] = exchange.peek(initializer(init, self.shape, self.dtype))
+            exchange.hold(twin, literals.to_array(exchange.peek(initializer(init, self.shape, self.dtype))))
+            exchange.rearrange(twin, shapes.order_of(self._layout.strides))
         return twin
 
     def copy(self) -> Self:

@@ -20,7 +20,8 @@ from mindspore.common.methods.reduction import ReductionMethods
 from mindspore.common.methods.shape import ShapeMethods
 from mindspore.common.methods.transposes import TransposeMethods
 from mindspore.common.symbol import Symbol
-from sporeling.backends import devices
+from sporeling.backends import capsules, devices
+from sporeling.backends.cuda.arrays import DeviceArray
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Order
@@ -80,7 +81,7 @@ class Tensor(
         if hasattr(self, "_layout"):
             return
         if device is not None:
-            devices.select(check.choice("Tensor", "device", device, devices.TARGETS))
+            devices.usable(check.choice("Tensor", "device", device, devices.TARGETS))
         wanted = optional_dtype("Tensor", dtype)
         if (input_data is None and wanted is None) or (input_data is not None and init is not None):
             raise ValueError("For 'Tensor', pass either 'input_data', or 'shape' and 'dtype' and perhaps 'init'.")
@@ -113,7 +114,9 @@ class Tensor(
 
         Memory that has gaps or is read-only is copied.
         """
-        array = _sharing.from_capsule(source)
+        array = capsules.unpack(source)
+        if isinstance(array, DeviceArray):
+            return _sharing.on_gpu(array)  # type: ignore[no-any-return]
         order = tuple(sorted(range(array.ndim), key=lambda axis: -array.strides[axis]))
         if array.flags.c_contiguous or not array.transpose(order).flags.c_contiguous:
             return Tensor.from_numpy(array)

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore import _groups, context as context
+from mindspore import _groups, context
 from mindspore._groups import (
     HCCL_WORLD_COMM_GROUP as HCCL_WORLD_COMM_GROUP,
     MCCL_WORLD_COMM_GROUP as MCCL_WORLD_COMM_GROUP,
     NCCL_WORLD_COMM_GROUP as NCCL_WORLD_COMM_GROUP,
     GlobalComm as GlobalComm,
 )
+from sporeling.backends import devices
 from sporeling.base import check
 
 DEFAULT_WORLD_COMM_GROUP = HCCL_WORLD_COMM_GROUP
 
 
 def init(backend_name: str | None = None) -> None:
-    """Join the job that `mpirun` or `msrun` started, or without one form a world of one. All back ends are MPI."""
+    """Join the job that `mpirun` or `msrun` started, or without one form a world of one. All back ends are MPI.
+
+    The ranks of a machine spread over its GPUs, unless they have chosen a `device_id` other than 0.
+    """
     backend = check.choice("init", "backend_name", "mccl" if backend_name is None else backend_name, _BACKENDS)
-    _groups.world()
+    world = _groups.world()
+    if devices.current() == "GPU" and len(world.neighbours) > 1 and not context.get_context("device_id"):
+        context.set_context(device_id=world.neighbours.index(world.rank) % devices.count("GPU"))
     GlobalComm.BACKEND, GlobalComm.WORLD_COMM_GROUP, GlobalComm.INITED = backend, f"{backend[:4]}_world_group", True
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
+from sporeling.backends.devices import GpuTarget
 from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base.settings import settings
 from sporeling.base.shapes import Strides
 from sporeling.compiler.layout import Request
 from sporeling.compiler.simplify import simplify
 from sporeling.compiler.storage import is_native
-from sporeling.ir.graph import Array, Graph
+from sporeling.ir.graph import Graph
+from sporeling.prims.products import widened
 from sporeling.prims.views import View
 
 _LONGEST_INTERPRETED = 48
@@ -24,7 +26,7 @@ class Executable(Protocol):
     @property
     def strides(self) -> Sequence[Strides]: ...
 
-    def __call__(self, *inputs: Array) -> list[Array]: ...
+    def __call__(self, *inputs: Any) -> list[Any]: ...
 
 
 def _suits_numpy(graph: Graph, specialized: bool) -> bool:
@@ -37,9 +39,16 @@ def _suits_numpy(graph: Graph, specialized: bool) -> bool:
     return bool(arithmetic) and not any(is_native(node) or node.prim.prepare(*node.operands) for node in arithmetic)
 
 
-def build(request: Request, specialized: bool) -> Executable:
-    """Compile a request. `specialized` code is for these very shapes; other code takes sizes at run time."""
-    request = replace(request, graph=simplify(request.graph))
+def build(request: Request, specialized: bool, target: GpuTarget | None = None) -> Executable:
+    """Compile a request, by default for the CPU.
+
+    `specialized` code is for these very shapes; other code takes sizes at run time.
+    """
+    if target is not None:
+        from sporeling.backends.cuda import program
+
+        return program.Program(request, specialized, target)
+    request = replace(request, graph=simplify(request.graph, widened))
     if _suits_numpy(request.graph, specialized):
         return Interpreter(request)
     from sporeling.backends.cpu.program import Program  # LLVM is slow to import.

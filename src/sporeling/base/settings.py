@@ -35,6 +35,8 @@ class Settings:
     threads: int = field(default_factory=lambda: _whole_number("SPORELING_THREADS", 0) or usable_cores())
     tiny: int = field(default_factory=lambda: _whole_number("SPORELING_TINY", 2048))
     """An operator whose tensors have at most this many elements runs in NumPy, with nothing to compile."""
+    device: str = field(default_factory=lambda: os.environ.get("SPORELING_DEVICE", ""))
+    """The device of a program that chooses none; empty for the best."""
     strict_device: bool = field(default_factory=lambda: bool(_whole_number("SPORELING_STRICT_DEVICE", 0)))
     cpu: str = field(default_factory=lambda: os.environ.get("SPORELING_CPU", "host"))
     """The instruction set that kernels are generated for."""

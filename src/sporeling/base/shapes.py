@@ -63,6 +63,12 @@ def order_of(strides: Strides) -> Order:
     return tuple(next(moving) if step else axis for axis, step in enumerate(strides))
 
 
+def reach(shape: Shape, strides: Strides) -> tuple[int, int]:
+    """Return the least and the greatest offset of an element from the first, or (0, -1) if there is none."""
+    ends = [(extent - 1) * step for extent, step in zip(shape, strides)]
+    return (0, -1) if 0 in shape else (sum([min(end, 0) for end in ends]), sum([max(end, 0) for end in ends]))
+
+
 def reshape_runs(old: Shape, new: Shape) -> list[tuple[list[int], list[int]]]:
     """Pair the shortest runs of axes that hold the same elements in both shapes, leaving out axes of length 1."""
     sources = iter([axis for axis, extent in enumerate(old) if extent != 1])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from sporeling import __version__
 
-COMMANDS = ["check"]
+COMMANDS = ["check", "doctor"]
 """Modules here. Each has `configure(parser)`, `run(options)` for the exit status, and a docstring as its help."""
 
 

@@ -80,6 +80,7 @@ class Layouts:
         else:
             specs = [operand.spec for operand in operands]
             operands = [self._arranged(x, prim.operand_order(at, *specs)) for at, x in enumerate(operands)]
+            operands = [self._readable(x, prim.needed_order(x.spec, *self._placed[x])) for x in operands]
         value = Value(prim, tuple(operands), node.spec)
         self._orders[value] = prim.order(node.spec, [(x.spec, self._orders[x]) for x in operands])
         if isinstance(prim, View):
@@ -103,6 +104,11 @@ class Layouts:
             else:
                 self._copies[value, order] = self._copy(value, order)
         return self._copies[value, order]
+
+    def _readable(self, value: Value, order: Order | None) -> Value:
+        if order is not None and (value, order) not in self._copies:
+            self._copies[value, order] = self._copy(value, order)
+        return value if order is None else self._copies[value, order]
 
     def _copy(self, value: Value, order: Order | None = None) -> Value:
         return self._place(Copy(order)(value), [value])

@@ -35,7 +35,9 @@ class FreeList:
         insort(self.gaps, (start, stop))
 
 
-def plan(uses: Sequence[Iterable[Buffer]], external: Collection[Buffer]) -> tuple[dict[Buffer, int], int]:
+def plan(
+    uses: Sequence[Iterable[Buffer]], external: Collection[Buffer], alignment: int = ALIGNMENT
+) -> tuple[dict[Buffer, int], int]:
     """Given the buffers that each step uses, return the offsets of those not `external`, and the arena's size."""
     lifetimes: dict[Buffer, tuple[int, int]] = {}
     for step, buffers in enumerate(uses):
@@ -46,7 +48,7 @@ def plan(uses: Sequence[Iterable[Buffer]], external: Collection[Buffer]) -> tupl
     placed: list[tuple[int, int, int, int]] = []
     # Largest first: small buffers then fill the holes between large ones rather than fragment them.
     for buffer, (born, dies) in sorted(lifetimes.items(), key=lambda item: -item[0].nbytes):
-        size, offset = round_up(buffer.nbytes, ALIGNMENT), 0
+        size, offset = round_up(buffer.nbytes, alignment), 0
         for start, stop, other_born, other_dies in placed:
             if other_born <= dies and born <= other_dies:
                 if start >= offset + size:

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
-from sporeling.base.shapes import ceil_div
+from sporeling.base.shapes import ceil_div, round_up
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Reduction, Rewriter, Store, Var
 
+NEAR = 4
+"""Neighbours along a loop that are at most this many elements apart are read together."""
 _MOST_JAMMED = 9
 
 
@@ -28,6 +30,31 @@ def step_of(address: Expr, variable: Var) -> float:
     if address.op == "quotient":
         return step_of(address.args[0], variable) / int(address.attr)
     return step_of(address.args[0], variable) if address.op == "confine" else float(address.attr)
+
+
+def far_loads(expr: Expr, variable: Var) -> int:
+    """Count the loads under `expr` that take long steps along `variable`."""
+    return sum(abs(step_of(load.args[0], variable)) > NEAR for load in loads_in(expr.args))
+
+
+def is_plain(address: Expr, variables: tuple[Var, ...]) -> bool:
+    """Whether `address` is linear in `variables`, and depends on nothing else."""
+    return all(atom in variables for atom in loops.terms_of(address)[0])
+
+
+def crossing(kernel: Kernel, most: int) -> tuple[Kernel, list[Expr]]:
+    """Find loads that run across the innermost loop, and make the loop that they do follow the next one out."""
+    expressions, across = kernel.expressions(), kernel.loops[-1]
+    if across.extent < 8 or kernel.serial or any(expr.op in ("reduce", "running") for expr in expressions):
+        return kernel, []
+    plain = [expr for expr in expressions if expr.op == "load" and is_plain(expr.args[0], kernel.loops)]
+    far = [load for load in plain if abs(step_of(load.args[0], across)) > NEAR]
+    for variable in kernel.loops[:-1]:
+        crossed = [load for load in far if step_of(load.args[0], variable) == 1][:most]
+        if crossed and variable.extent >= 4:
+            outer = [other for other in kernel.loops[:-1] if other is not variable]
+            return replace(kernel, loops=(*outer, variable, across)), crossed
+    return kernel, []
 
 
 def _in_memory_order(expr: Expr) -> Expr:
@@ -93,18 +120,23 @@ def in_two_passes(
     return Kernel(nest, tuple(stores)), Kernel(kernel.loops, kernel.rewritten(Rewriter(finished), ()).stores)
 
 
-def split_reductions(kernel: Kernel, length: int) -> tuple[Kernel, Kernel] | None:
-    """Cut long reductions into stretches of about `length`, which run in parallel and keep rounding errors small."""
+def split_reductions(kernel: Kernel, length: int, multiple: int = 1) -> tuple[Kernel, Kernel] | None:
+    """Cut long reductions into stretches of about `length`, which run in parallel and keep rounding errors small.
+
+    If the innermost loop is cut, that is at multiples of `multiple`.
+    """
     reductions = outer_reductions(kernel)
     if not reductions or any(expr.attr.over != reductions[0].attr.over or expr.attr.limited for expr in reductions):
         return None
     over = reductions[0].attr.over
     if loops.volume(over) <= 2 * length or over[0] in kernel.loops or any(len(expr.args) > 1 for expr in reductions):
         return None
+    if any(e.op == "reduce" and e.attr.over == over for e in loops.walk(expr.args[0] for expr in reductions)):
+        return None  # Each stretch would need the inner reduction of the whole.
     level = next(level for level in range(len(over)) if loops.volume(over[level + 1 :]) <= length)
     cut, inner = over[level], over[level + 1 :]
     count = ceil_div(cut.extent, length // loops.volume(inner))
-    size = ceil_div(cut.extent, count)
+    size = round_up(ceil_div(cut.extent, count), 1 if inner else multiple)
     block, position = Var(ceil_div(cut.extent, size)), Var(size)
     rewrite, remaining = Rewriter({cut: block * size + position}), loops.linear([(block, -size)], cut.extent)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sporeling.base.shapes import Strides
+from sporeling.base.shapes import Strides, reach
 from sporeling.compiler.fusion import Fusion, Group
 from sporeling.compiler.layout import Layouts, Request, root_of, views_of
 from sporeling.compiler.simplify import simplify
@@ -66,7 +66,8 @@ class Schedule:
 
 def schedule(request: Request) -> Schedule:
     """Simplify, choose layouts, fuse, and order."""
-    return _Scheduler(replace(request, graph=simplify(request.graph, prepare=True))).schedule
+    graph = simplify(request.graph, lambda prim, *operands: prim.prepare(*operands))
+    return _Scheduler(replace(request, graph=graph)).schedule
 
 
 class _Scheduler:
@@ -104,9 +105,8 @@ class _Scheduler:
 
     def _new_home(self, value: Value) -> Placement:
         strides = self.layouts.strides(value)
-        reaches = [(extent - 1) * step for extent, step in zip(value.shape, strides)]
-        last, first = sum(max(reach, 0) for reach in reaches), sum(min(reach, 0) for reach in reaches)
-        return Placement(Buffer(value.dtype, last if value.spec.size else -1, first), value.spec, strides)
+        first, last = reach(value.shape, strides)
+        return Placement(Buffer(value.dtype, last, first), value.spec, strides)
 
     def placement(self, value: Value) -> Placement:
         root = root_of(value)

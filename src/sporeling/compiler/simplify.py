@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sporeling.ir.graph import Graph, Prim, Value
 from sporeling.prims.constants import Const, literal
 from sporeling.prims.views import Expand, full
 
+Rule = Callable[..., Value | None]
+"""Maps `(prim, *operands)` to an equal value that suits a back end better, or to None."""
 
-def simplify(graph: Graph, prepare: bool = False) -> Graph:
-    """Return an equal graph that costs no more. It has no markers, so it must not be differentiated.
 
-    With `prepare`, primitives also take the form that their lowerings need.
-    """
+def simplify(graph: Graph, rule: Rule | None = None) -> Graph:
+    """Return an equal graph that costs no more. It has no markers, so it must not be differentiated."""
     shared: dict[tuple[Prim, tuple[Value, ...]], Value] = {}
     finished = set(graph.inputs)
 
@@ -21,7 +23,7 @@ def simplify(graph: Graph, prepare: bool = False) -> Graph:
         key = (node.prim, operands)
         result = shared.get(key)
         if result is None:
-            better = _shortcut(node, operands) or (node.prim.prepare(*operands) if prepare else None)
+            better = _shortcut(node, operands) or (rule(node.prim, *operands) if rule else None)
             # A fresh value, even if nothing changed, keeps the nodes in program order.
             result = shared[key] = Value(node.prim, operands, node.spec) if better is None else finish(better)
             finished.add(result)

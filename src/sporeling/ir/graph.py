@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 
 from sporeling.base.dtypes import DType
-from sporeling.base.shapes import Order, Shape, row_major
+from sporeling.base.shapes import Order, Shape, Strides, row_major
 from sporeling.ir.loops import Expr, Index, Var
 
 Array = np.ndarray[Any, Any]
@@ -108,6 +108,10 @@ class Prim:
 
     def operand_order(self, position: int, *operands: Spec) -> Order | None:
         """Return the layout that an operand is worth copying to first, if any."""
+        return None
+
+    def needed_order(self, operand: Spec, strides: Strides, offset: int) -> Order | None:
+        """Return the layout that an operand must be copied to, if it cannot be read where it is."""
         return None
 
     def is_native(self, *operands: Spec) -> bool:

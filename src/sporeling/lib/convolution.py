@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from sporeling.backends import devices
 from sporeling.base import check
 from sporeling.base.dtypes import NUMBERS
-from sporeling.base.shapes import Shape
+from sporeling.base.shapes import Shape, channels_last
 from sporeling.lib.geometry import Geometry, spatial
 from sporeling.lib.products import per_channel
 from sporeling.lib.types import T
@@ -21,7 +22,7 @@ from sporeling.runtime.composite import composite
 
 def arrange_weight(weight: T) -> T:
     """Move a layer's new channels-first weight to the layout that kernels read fastest, and return it."""
-    exchange.rearrange(weight, weight_order(weight.ndim))
+    exchange.rearrange(weight, (channels_last if devices.current() == "GPU" else weight_order)(weight.ndim))
     return weight
 
 

@@ -61,6 +61,10 @@ class Convolving(Bilinear):
     def work(self, out: Spec, *operands: Spec) -> int:
         return max(out.size, *[operand.size for operand in operands]) * prod(self.taps)
 
+    def multiplications(self, a: Spec, b: Spec) -> int:
+        weight = self.infer(a, b) if 1 in self.activations else b
+        return a.shape[0] * prod(self.counts) * weight.size
+
     def is_product(self, *operands: Spec) -> bool:
         # With few channels in a group, vectors run across the groups instead.
         return operands[0].dtype.is_float and (self.groups == 1 or operands[0].shape[1] > 2 * self.groups)

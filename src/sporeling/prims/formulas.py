@@ -18,6 +18,7 @@ from sporeling.prims.pointwise import (
     Cast,
     Derivative,
     Pointwise,
+    Special,
     abs_,
     equal,
     exp,
@@ -27,7 +28,6 @@ from sporeling.prims.pointwise import (
     minimum,
     or_,
     sign,
-    special,
     sqrt,
     trunc,
     where,
@@ -179,4 +179,4 @@ acos = Formula("acos", np.arccos, lambda g, y, x: (-g / other_side(x),), lambda 
 atan = Formula("atan", np.arctan, lambda g, y, x: (g / (1 + x * x),), _atan)
 atan2 = Formula("atan2", np.arctan2, _atan2_derivative, _atan2)
 hypot: Formula = Formula("hypot", np.hypot, lambda g, y, a, b: (g * _share(a, y), g * _share(b, y)), _hypot)
-erfc = Formula("erfc", special("erfc"), lambda g, y, x: (g * (-2 / math.sqrt(math.pi)) * exp(-(x * x)),), _erfc)
+erfc = Formula("erfc", Special("erfc"), lambda g, y, x: (g * (-2 / math.sqrt(math.pi)) * exp(-(x * x)),), _erfc)

@@ -23,6 +23,12 @@ class HostCall(Prim):
     function: Callable[..., Any]
     attributes: tuple[Hashable, ...]
     results: tuple[Spec, ...]
+    gpu_function: Callable[..., Any] | None = None
+    """Does the same with CuPy's arrays, given the module `cupy` first."""
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", "call")).removeprefix("_").removeprefix("host_")
 
     def infer(self, *operands: Spec) -> Spec:
         return self.results[0] if len(self.results) == 1 else Spec((sum(map(_nbytes, self.results)),), dtypes.uint8)
@@ -46,9 +52,14 @@ class HostResult(Prim):
     results: tuple[Spec, ...]
     position: int
 
+    @property
+    def start(self) -> int:
+        """How many bytes come before it."""
+        return sum(map(_nbytes, self.results[: self.position]))
+
     def infer(self, packed: Spec) -> Spec:
         return self.results[self.position]
 
     def compute(self, packed: Array) -> Array:
-        start, spec = sum(map(_nbytes, self.results[: self.position])), self.results[self.position]
+        start, spec = self.start, self.results[self.position]
         return packed[start : start + _nbytes(spec)].copy().view(spec.dtype.numpy).reshape(spec.shape)

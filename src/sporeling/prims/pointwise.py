@@ -161,14 +161,15 @@ class _Add(Pointwise):
         return None
 
 
-def special(name: str) -> Callable[..., Any]:
-    """Return SciPy's special function `name`, importing SciPy only when it is first called."""
+@dataclass(frozen=True, slots=True)
+class Special:
+    """One of SciPy's special functions. SciPy is imported only when it is first called."""
 
-    def function(*operands: Array) -> Any:
+    name: str
+
+    def __call__(self, *operands: Array) -> Any:
         wide = [x.astype(np.float32) if x.dtype.itemsize == 2 else x for x in operands]
-        return getattr(importlib.import_module("scipy.special"), name)(*wide)
-
-    return function
+        return getattr(importlib.import_module("scipy.special"), self.name)(*wide)
 
 
 def _boolean(dtype: DType) -> DType:
@@ -274,7 +275,7 @@ log: Pointwise = Pointwise("log", np.log, lambda g, y, x: (g / x,), native=SINGL
 log1p = Pointwise("log1p", np.log1p, lambda g, y, x: (g / (1 + x),), native=SINGLE, cost=30)
 tanh = Pointwise("tanh", np.tanh, lambda g, y, x: (g * (1 - y * y),), native=SINGLE, cost=24)
 erf: Pointwise = Pointwise(
-    "erf", special("erf"), lambda g, y, x: (g * (2 / math.sqrt(math.pi)) * exp(-(x * x)),), native=SINGLE, cost=32
+    "erf", Special("erf"), lambda g, y, x: (g * (2 / math.sqrt(math.pi)) * exp(-(x * x)),), native=SINGLE, cost=32
 )
 sin: Pointwise = Pointwise("sin", np.sin, lambda g, y, x: (g * cos(x),), native=SINGLE, cost=48)
 cos: Pointwise = Pointwise("cos", np.cos, lambda g, y, x: (-g * sin(x),), native=SINGLE, cost=48)

@@ -11,7 +11,7 @@ import numpy as np
 from sporeling.base import dtypes, shapes
 from sporeling.base.shapes import Order
 from sporeling.ir import loops
-from sporeling.ir.graph import Array, Operand, Piece, Piecewise, Spec, Value
+from sporeling.ir.graph import Array, Operand, Piece, Piecewise, Prim, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.pointwise import Cast, conj
 from sporeling.prims.views import Permute, Reshape, full
@@ -25,13 +25,18 @@ class Bilinear(Piecewise):
     def rereads(self, out: Spec, operand: Spec) -> bool:
         return True
 
+    def multiplications(self, a: Spec, b: Spec) -> int:
+        raise NotImplementedError
+
     def simplify(self, a: Value, b: Value) -> Value | None:
-        if not (a.spec.size and b.spec.size):
-            return full(self.infer(a.spec, b.spec).shape, 0, a)
-        if a.dtype in dtypes.HALVES:
-            widen = Cast(dtypes.float32)
-            return Cast(a.dtype)(self(widen(a), widen(b)))
+        return None if a.spec.size and b.spec.size else full(self.infer(a.spec, b.spec).shape, 0, a)
+
+
+def widened(prim: Prim, *operands: Value) -> Value | None:
+    """Return a product of 16-bit floats as one in float32, which lowerings and NumPy twins need; else None."""
+    if not isinstance(prim, Bilinear) or operands[0].dtype not in dtypes.HALVES:
         return None
+    return Cast(operands[0].dtype)(prim(*map(Cast(dtypes.float32), operands)))
 
 
 def sum_of_products(kept: Index, index: Index, over: Index, a: Expr, b: Expr, window: bool = False) -> Piece:
@@ -67,6 +72,9 @@ class Matmul(Bilinear):
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
         return shapes.row_major(len(out.shape))
+
+    def multiplications(self, a: Spec, b: Spec) -> int:
+        return self.infer(a, b).size * a.shape[-1]
 
     def work(self, out: Spec, *operands: Spec) -> int:
         return out.size * operands[0].shape[-1] // 16

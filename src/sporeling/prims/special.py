@@ -17,6 +17,7 @@ from sporeling.prims.pointwise import (
     SINGLE,
     Cast,
     Pointwise,
+    Special,
     abs_,
     equal,
     exp,
@@ -27,14 +28,13 @@ from sporeling.prims.pointwise import (
     rint,
     sign,
     sin,
-    special,
     sqrt,
     where,
 )
 
 
 def _in_double(name: str) -> Callable[..., Any]:
-    function = special(name)
+    function = Special(name)
     return lambda *operands: function(*[x.astype(np.float64) for x in operands])
 
 
@@ -150,32 +150,32 @@ complex_ = Pointwise(
     "complex", _join, lambda g, y, a, b: (Cast(a.dtype)(g), imag(g)), result=_complex_of, holomorphic=False
 )
 
-erfinv = Formula("erfinv", special("erfinv"), lambda g, y, x: (g * (math.sqrt(math.pi) / 2) * exp(y * y),), _erfinv)
-lgamma: Pointwise = Formula("lgamma", special("gammaln"), lambda g, y, x: (g * digamma(x),), _lgamma)
-digamma: Pointwise = Pointwise("digamma", special("psi"), lambda g, y, x: (g * polygamma(1, x),))
+erfinv = Formula("erfinv", Special("erfinv"), lambda g, y, x: (g * (math.sqrt(math.pi) / 2) * exp(y * y),), _erfinv)
+lgamma: Pointwise = Formula("lgamma", Special("gammaln"), lambda g, y, x: (g * digamma(x),), _lgamma)
+digamma: Pointwise = Pointwise("digamma", Special("psi"), lambda g, y, x: (g * polygamma(1, x),))
 polygamma: Pointwise = Pointwise(
     "polygamma", _in_double("polygamma"), lambda g, y, n, x: (None, g * polygamma(n + 1, x))
 )
-zeta: Pointwise = Pointwise("zeta", special("zeta"), _zeta_derivative)
+zeta: Pointwise = Pointwise("zeta", Special("zeta"), _zeta_derivative)
 igamma: Pointwise = Pointwise(
-    "igamma", special("gammainc"), lambda g, y, a, x: (g * _shape_slope(igamma, (a, x), 0), g * _gamma_density(a, x))
+    "igamma", Special("gammainc"), lambda g, y, a, x: (g * _shape_slope(igamma, (a, x), 0), g * _gamma_density(a, x))
 )
 igammac: Pointwise = Pointwise(
     "igammac",
-    special("gammaincc"),
+    Special("gammaincc"),
     lambda g, y, a, x: (g * _shape_slope(igammac, (a, x), 0), -g * _gamma_density(a, x)),
 )
-betainc: Pointwise = Pointwise("betainc", special("betainc"), _betainc_derivative)
+betainc: Pointwise = Pointwise("betainc", Special("betainc"), _betainc_derivative)
 
-i0: Pointwise = Pointwise("i0", special("i0"), lambda g, y, x: (g * i1(x),))
-i1: Pointwise = Pointwise("i1", special("i1"), lambda g, y, x: (g * (i0(x) - _over(y, x)),))
-i0e: Pointwise = Pointwise("i0e", special("i0e"), lambda g, y, x: (g * (i1e(x) - sign(x) * y),))
-i1e: Pointwise = Pointwise("i1e", special("i1e"), lambda g, y, x: (g * (i0e(x) - sign(x) * y - _over(y, x)),))
-j0: Pointwise = Pointwise("j0", special("j0"), lambda g, y, x: (-g * j1(x),))
-j1: Pointwise = Pointwise("j1", special("j1"), lambda g, y, x: (g * (j0(x) - _over(y, x)),))
-k0: Pointwise = Pointwise("k0", special("k0"), lambda g, y, x: (-g * k1(x),))
-k1: Pointwise = Pointwise("k1", special("k1"), lambda g, y, x: (-g * (k0(x) + y / x),))
-k0e: Pointwise = Pointwise("k0e", special("k0e"), lambda g, y, x: (g * (y - k1e(x)),))
-k1e: Pointwise = Pointwise("k1e", special("k1e"), lambda g, y, x: (g * (y - k0e(x) - y / x),))
-y0: Pointwise = Pointwise("y0", special("y0"), lambda g, y, x: (-g * y1(x),))
-y1: Pointwise = Pointwise("y1", special("y1"), lambda g, y, x: (g * (y0(x) - y / x),))
+i0: Pointwise = Pointwise("i0", Special("i0"), lambda g, y, x: (g * i1(x),))
+i1: Pointwise = Pointwise("i1", Special("i1"), lambda g, y, x: (g * (i0(x) - _over(y, x)),))
+i0e: Pointwise = Pointwise("i0e", Special("i0e"), lambda g, y, x: (g * (i1e(x) - sign(x) * y),))
+i1e: Pointwise = Pointwise("i1e", Special("i1e"), lambda g, y, x: (g * (i0e(x) - sign(x) * y - _over(y, x)),))
+j0: Pointwise = Pointwise("j0", Special("j0"), lambda g, y, x: (-g * j1(x),))
+j1: Pointwise = Pointwise("j1", Special("j1"), lambda g, y, x: (g * (j0(x) - _over(y, x)),))
+k0: Pointwise = Pointwise("k0", Special("k0"), lambda g, y, x: (-g * k1(x),))
+k1: Pointwise = Pointwise("k1", Special("k1"), lambda g, y, x: (-g * (k0(x) + y / x),))
+k0e: Pointwise = Pointwise("k0e", Special("k0e"), lambda g, y, x: (g * (y - k1e(x)),))
+k1e: Pointwise = Pointwise("k1e", Special("k1e"), lambda g, y, x: (g * (y - k0e(x) - y / x),))
+y0: Pointwise = Pointwise("y0", Special("y0"), lambda g, y, x: (-g * y1(x),))
+y1: Pointwise = Pointwise("y1", Special("y1"), lambda g, y, x: (g * (y0(x) - y / x),))

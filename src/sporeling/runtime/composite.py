@@ -7,10 +7,11 @@ import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from sporeling.backends import devices
 from sporeling.backends.host.interpreter import QUIET
 from sporeling.base import check, dtypes, promotion, trees
 from sporeling.base.bounded import remember
@@ -18,6 +19,7 @@ from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Spec, Value
 from sporeling.prims.markers import CustomGradient
 from sporeling.prims.pointwise import Cast
+from sporeling.runtime import residence
 from sporeling.runtime.core import C, Layout, TensorCore, make
 from sporeling.runtime.dispatch import apply
 from sporeling.runtime.exchange import from_array
@@ -25,6 +27,9 @@ from sporeling.runtime.function import Function
 from sporeling.runtime.literals import to_array
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import on_values, to_graph
+
+if TYPE_CHECKING:
+    from sporeling.backends.cuda.gpu import Gpu
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = promotion.SCALAR_DEFAULTS
@@ -58,9 +63,17 @@ def _constant(value: complex, dtype: DType) -> tuple[Array, Layout]:
     return _cached_scalar(value, dtype, "" if value else repr(value))
 
 
+@functools.lru_cache(maxsize=1024, typed=True)
+def _scalar_on(gpu: Gpu, value: complex, dtype: DType, sign: str) -> Any:
+    return residence.copied_to(gpu, *_constant(value, dtype))
+
+
 def _scalar(value: complex, dtype: DType) -> Any:
     array, layout = _constant(value, dtype)
-    return make(array, layout) if state.trace is None else from_array(array)
+    if state.trace is not None:
+        return from_array(array)
+    target = devices.target()
+    return make(_scalar_on(target.gpu, value, dtype, "" if value else repr(value)) if target else array, layout)
 
 
 def _plain_key(args: tuple[Any, ...]) -> Hashable:
@@ -101,6 +114,8 @@ class _Operator:
         self.variants: dict[Hashable, _Variant] = {}
         self._settled: dict[Any, tuple[Callable[..., Array], Layout, Any, list[bool]]] = {}
         self.shortcuts: dict[Any, tuple[Callable[..., Array], Layout, DType | None]] = {}
+        # These two take it that all tensors are on the host.
+        devices.on_opening += [self._settled.clear, self.shortcuts.clear]
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         tensors: list[Any] = []
@@ -132,7 +147,7 @@ class _Operator:
             tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
         if variant.result is None:
-            if state.is_plain and not kwargs:
+            if state.is_plain and not kwargs and not devices.opened:
                 self._add_shortcut(args, tensors, variant)
             return outputs[0]
         remaining = iter(outputs)
@@ -143,7 +158,7 @@ class _Operator:
         is_data = [isinstance(x, TensorCore) or (at in self.promoted and x is not None) for at, x in enumerate(args)]
         if sum(is_data) != len(tensors) or not all(flag or _is_simple(x) for flag, x in zip(is_data, args)):
             return
-        run, (layout,) = variant.function.compiled(tensors)
+        run, (layout,), _ = variant.function.compiled(tensors)
         single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])
         scalars = None if all(isinstance(x, TensorCore) for x in compress(args, is_data)) else variant.scalars
         if all(is_data) and 0 < len(args) < 3:

@@ -16,7 +16,7 @@ from sporeling.prims.markers import Detach
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.reductions import sum_to
 from sporeling.prims.views import Expand, Reshape, Slice, View
-from sporeling.runtime import tape
+from sporeling.runtime import residence, tape
 from sporeling.runtime.core import C, Layout, Link, TensorCore, make, root_of
 from sporeling.runtime.function import Function
 from sporeling.runtime.state import state
@@ -63,7 +63,9 @@ class Indexing(View):
         return self.part.compute(x).reshape(self.reshape.shape)
 
     def strides(self, shape: Shape, strides: Strides) -> tuple[Strides, int] | None:
-        return self.reshape.strides(tuple(map(len, self.part.region)), self.part.strides(shape, strides)[0])
+        steps, offset = self.part.strides(shape, strides)
+        placed = self.reshape.strides(tuple(map(len, self.part.region)), steps)
+        return placed and (placed[0], offset)
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return self.part.vjp(Reshape(tuple(map(len, self.part.region)))(grad), out, x)
@@ -96,9 +98,9 @@ def _look(source: C, viewed: _Viewed) -> tuple[C, bool]:
     if trace is not None:
         return trace.wrap(view_value(prim, trace.read(source))), True
     if layout is not None and logical is not None:
-        return make(prim.compute(array_of(source)), layout), True
+        return make(residence.viewed(array_of(source), prim), layout), True
     (dense,) = _function(Copy(shapes.row_major(source.ndim)), [source]).evaluate([source])
-    return make(prim.compute(dense._data), Layout.of(prim.infer(dense._layout.spec))), False
+    return make(residence.viewed(dense._data, prim), Layout.of(prim.infer(dense._layout.spec))), False
 
 
 def view_value(prim: View, value: Value) -> Value:

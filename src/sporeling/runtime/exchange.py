@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sporeling import backends
-from sporeling.base import shapes
+from sporeling.backends import devices
+from sporeling.backends.cuda.arrays import DeviceArray, span
+from sporeling.base import dtypes, shapes
 from sporeling.base.shapes import Order
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Value
 from sporeling.prims.constants import literal
 from sporeling.prims.pointwise import Copy
-from sporeling.runtime.core import Layout, TensorCore, make, root_of
+from sporeling.runtime import residence
+from sporeling.runtime.core import C, Layout, TensorCore, make, root_of
 from sporeling.runtime.dispatch import apply
 from sporeling.runtime.mutation import refresh_views
 from sporeling.runtime.state import state, switched
 from sporeling.runtime.trace import array_of, is_constant
+
+if TYPE_CHECKING:
+    from sporeling.backends.cuda.gpu import Gpu
 
 
 def hold(tensor: TensorCore, array: Array) -> None:
@@ -36,14 +42,32 @@ def from_array(array: Array) -> Any:
     return tensor
 
 
-def peek(tensor: TensorCore) -> Array:
-    """Return the tensor's present value in whatever layout it has, for reading at once."""
+def settled(tensor: TensorCore) -> Any:
+    """Return the array that has the tensor's present value, on whichever device it is."""
     trace = state.trace
     if trace is not None:
         if isinstance(tensor._data, Value) and is_constant(tensor._data):
             return backends.build(Request(Graph([], [tensor._data]), ()), specialized=False)()[0]
         trace.settle(tensor)
     return array_of(tensor)
+
+
+def peek(tensor: TensorCore) -> Array:
+    """Return the tensor's present value in whatever layout it has, for reading at once."""
+    data = settled(tensor)
+    if type(data) is DeviceArray and span(data.spec, data.strides)[1] > 4 * data.spec.size * data.spec.dtype.itemsize:
+        data = detached_copy(tensor)[0]
+    return data.to_host() if type(data) is DeviceArray else data
+
+
+def moved(tensor: C, gpu: Gpu | None) -> C:
+    """Return `tensor`, or if it is not on `gpu` (None for the host) a copy there. Gradients pass through."""
+    if state.trace is not None or residence.gpu_of(array_of(tensor)) is gpu or tensor.dtype is dtypes.string:
+        return tensor
+    array = np.array(peek(tensor), order="C")
+    result: C = make(residence.copied_to(gpu, array, Layout.of_array(array)), Layout.of_array(array))
+    result._edge = tensor._edge
+    return result
 
 
 def _copy(tensor: TensorCore, order: Order) -> Any:
@@ -82,7 +106,15 @@ def _end_loan(tensor: TensorCore) -> None:
 
 
 def share(tensor: TensorCore) -> Array:
-    """Return a row-major array. It shares the tensor's memory, unless that is a view with gaps or repeats."""
+    """Return a row-major array. It shares the tensor's memory, unless that is a view with gaps or repeats.
+
+    While operators run on a GPU, the array of a tensor that is there is a copy.
+    """
+    if type(data := settled(tensor)) is DeviceArray:
+        if devices.target() is not None:
+            is_ready = data.strides == shapes.dense_strides(tensor.shape)
+            return peek(tensor if is_ready else _copy(make(data, tensor._layout), shapes.row_major(tensor.ndim)))
+        residence.move(tensor, None)
     array, root = peek(tensor), root_of(tensor)
     if array is not tensor._data:
         return np.asarray(array, order="C")
@@ -104,9 +136,9 @@ def restore_layouts() -> None:
             rearrange(tensor, order)
 
 
-def detached_copy(tensor: TensorCore) -> tuple[Array, Layout]:
+def detached_copy(tensor: TensorCore) -> tuple[Any, Layout]:
     """Return new memory with the tensor's present value, and its layout, even while tracing."""
-    array = peek(tensor)
-    source = make(array, Layout.of_array(array))
+    data = settled(tensor)
+    source = make(data, Layout.of(data.spec, data.strides) if type(data) is DeviceArray else Layout.of_array(data))
     copy = _copy(source, shapes.order_of(source._layout.strides))
     return copy._data, copy._layout

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sporeling import backends
+from sporeling.backends import devices
+from sporeling.backends.devices import GpuTarget
+from sporeling.base import dtypes
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Graph
-from sporeling.runtime import tape
+from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of
+
+if TYPE_CHECKING:
+    from sporeling.backends.cuda.gpu import Gpu
 
 
 class Compiled(NamedTuple):
@@ -20,14 +26,21 @@ class Compiled(NamedTuple):
 
     run: backends.Executable
     layouts: list[Layout]
+    gpu: Gpu | None
+
+    def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
+        arrays = residence.arrays_on(self.gpu, tensors) if devices.opened else map(array_of, tensors)
+        return list(map(make, self.run(*arrays), self.layouts))
 
 
-def compile_request(request: Request, specialized: bool) -> Compiled:
-    executable = backends.build(request, specialized)
-    returned = [value for position, value in enumerate(request.graph.outputs) if position not in request.written]
-    return Compiled(
-        executable, [Layout.of(value.spec, strides) for value, strides in zip(returned, executable.strides)]
-    )
+def compile_request(request: Request, specialized: bool, target: GpuTarget | None) -> Compiled:
+    graph = request.graph
+    if target is not None and any(value.dtype is dtypes.string for value in (*graph.inputs, *graph.outputs)):
+        target = None
+    executable = backends.build(request, specialized, target)
+    returned = [value for position, value in enumerate(graph.outputs) if position not in request.written]
+    layouts = [Layout.of(value.spec, strides) for value, strides in zip(returned, executable.strides)]
+    return Compiled(executable, layouts, target.gpu if target else None)
 
 
 class Function:
@@ -35,16 +48,17 @@ class Function:
 
     def __init__(self, graph: Graph, aliasing: bool = False) -> None:
         self.graph, self._aliasing = graph, aliasing
-        self._compiled: dict[tuple[Layout, ...], Compiled] = {}
+        self._compiled: dict[tuple[object, ...], Compiled] = {}
         self._splits: dict[tuple[bool, ...], tuple[Function, tuple[int, ...], _Derivative]] = {}
         self._pullbacks: dict[tuple[bool, ...], _Derivative] = {}
 
     def compiled(self, tensors: Sequence[TensorCore]) -> Compiled:
-        layouts = tuple([tensor._layout for tensor in tensors])
-        found = self._compiled.get(layouts)
+        target = devices.target()
+        key = (target, *[tensor._layout for tensor in tensors])
+        found = self._compiled.get(key)
         if found is None:
-            request = Request(self.graph, tuple([layout.strides for layout in layouts]), aliasing=self._aliasing)
-            found = self._compiled[layouts] = compile_request(request, specialized=False)
+            request = Request(self.graph, tuple([x._layout.strides for x in tensors]), aliasing=self._aliasing)
+            found = self._compiled[key] = compile_request(request, False, target)
         return found
 
     def evaluate(self, tensors: Sequence[TensorCore]) -> list[Any]:
@@ -52,8 +66,7 @@ class Function:
         trace = state.trace
         if trace is not None:
             return [trace.wrap(value) for value in self.graph.inline([trace.read(tensor) for tensor in tensors])]
-        run, layouts = self.compiled(tensors)
-        return list(map(make, run(*map(array_of, tensors)), layouts))
+        return self.compiled(tensors)(tensors)
 
     def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
         parents = tape.edges_of(tensors)

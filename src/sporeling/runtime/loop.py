@@ -4,38 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
 from sporeling import backends
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request, root_of, views_of
-from sporeling.ir.graph import Array, Graph, Prim, Spec, Value, placeholder
+from sporeling.ir.graph import Array, Graph, Value, placeholder
 from sporeling.prims.markers import CustomGradient
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.products import Matmul
 from sporeling.prims.reductions import sum_to
+from sporeling.prims.repeating import Repeating
 from sporeling.prims.views import Concat, Permute, Reshape, Slice, full, whole
 from sporeling.runtime.core import Layout
 
 
-class Loop(Prim):
-    """Runs `body` for each position along the first axis of some operands.
+class Loop(Repeating):
+    """A `Repeating` with its derivative, and the way to run it on the CPU."""
 
-    The body maps (state, rows, shared) to (state, outputs), where the first two kinds have `states` and `rows` members;
-    the operands are the first state, the stacked rows, and the shared values. The result holds the last state and
-    then the stacked outputs, flattened and joined, so all of those have one dtype.
-    """
-
-    def __init__(self, body: Graph, states: int, rows: int, length: int, reverse: bool) -> None:
-        self.body, self.states, self.rows, self.length, self.reverse = body, states, rows, length, reverse
-        self.shapes = [x.shape if at < states else (length, *x.shape) for at, x in enumerate(body.outputs)]
-        self.starts = [0, *accumulate(Spec(shape, body.outputs[0].dtype).size for shape in self.shapes)]
-        self._executables: dict[tuple[Layout, ...], backends.Executable] = {}
-
-    def infer(self, *operands: Spec) -> Spec:
-        return Spec((self.starts[-1],), self.body.outputs[0].dtype)
+    @cached_property
+    def _executables(self) -> dict[tuple[Layout, ...], backends.Executable]:
+        return {}
 
     def parts(self, packed: Value) -> list[Value]:
         """Take a result apart."""
@@ -66,11 +56,9 @@ class Loop(Prim):
             state, spare = spare, state
 
     def _executable(self, arrays: Sequence[Array]) -> backends.Executable:
-        """Return the body, made to write its results into further inputs."""
-        layouts, body = tuple(map(Layout.of_array, arrays)), self.body
+        layouts = tuple(map(Layout.of_array, arrays))
         if layouts not in self._executables:
-            graph = Graph([*body.inputs, *[placeholder(output.spec) for output in body.outputs]], body.outputs)
-            written = {position: len(body.inputs) + position for position in range(len(body.outputs))}
+            graph, written = self.writing_body()
             request = Request(graph, tuple([layout.strides for layout in layouts]), written)
             self._executables[layouts] = backends.build(request, specialized=True)
         return self._executables[layouts]

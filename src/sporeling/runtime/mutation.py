@@ -10,13 +10,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from sporeling.backends import devices
+from sporeling.backends.devices import GpuTarget
 from sporeling.base import shapes
 from sporeling.base.settings import settings
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Graph, Value, placeholder
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.views import Embed, Permute, Reshape, Slice
-from sporeling.runtime import tape
+from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, Link, TensorCore, root_of, views_of
 from sporeling.runtime.dispatch import Indexing, apply, is_broadcast, look, record_view
 from sporeling.runtime.function import Compiled, compile_request
@@ -97,16 +99,17 @@ def _updated_parent(link: Link, value: TensorCore) -> TensorCore:
 
 
 @lru_cache(maxsize=1024)
-def _copier(target: Layout, source: Layout) -> Compiled:
+def _copier(target: Layout, source: Layout, device: GpuTarget | None) -> Compiled:
     inputs = placeholder(target.spec), placeholder(source.spec)
-    return compile_request(Request(Graph(inputs, inputs[1:]), (target.strides, source.strides), {0: 0}), False)
+    return compile_request(Request(Graph(inputs, inputs[1:]), (target.strides, source.strides), {0: 0}), False, device)
 
 
 def _overwrite(target: TensorCore, value: TensorCore) -> None:
-    if target.size <= settings.tiny:
-        array_of(target)[...] = array_of(value)
+    if target.size <= settings.tiny and type(array_of(target)) is type(array_of(value)) is np.ndarray:
+        target._data[...] = value._data
     else:
-        if np.may_share_memory(array_of(target), array_of(value)):
+        copier = _copier(target._layout, value._layout, devices.target())
+        if residence.may_overlap(*residence.arrays_on(copier.gpu, [target, value])):
             value = apply(Copy(), [value])
-        _copier(target._layout, value._layout).run(target._data, value._data)
+        _copier(target._layout, value._layout, devices.target())([target, value])
     mark_changed(root_of(target))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from sporeling.backends.cuda.arrays import DeviceArray
 from sporeling.base import trees
-from sporeling.ir.graph import Array, Graph, Input, Spec, Value, placeholder
+from sporeling.ir.graph import Graph, Input, Spec, Value, placeholder
 from sporeling.prims.constants import literal
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import switched
@@ -17,7 +18,8 @@ class Trace:
 
     def read(self, tensor: TensorCore) -> Value:
         """Return the value that stands for `tensor`."""
-        return tensor._data if isinstance(tensor._data, Value) else literal(tensor._data)
+        data = tensor._data
+        return data if isinstance(data, Value) else literal(data.to_host() if type(data) is DeviceArray else data)
 
     def wrap(self, value: Value) -> Any:
         """Return a new tensor for `value`."""
@@ -71,8 +73,8 @@ def to_graph(function: Callable[..., Any], specs: Sequence[Spec]) -> tuple[Graph
     return Graph(inputs, trees.leaves(result, Value)), result
 
 
-def array_of(tensor: TensorCore) -> Array:
-    """Return the array of a tensor outside any trace."""
+def array_of(tensor: TensorCore) -> Any:
+    """Return the array of a tensor outside any trace, on whichever device it is."""
     if isinstance(tensor._data, Value):
         raise RuntimeError("This Tensor has no value: it was left behind by a compiled function that did not finish.")
-    return tensor._data  # type: ignore[no-any-return]
+    return tensor._data

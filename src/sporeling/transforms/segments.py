@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from sporeling.backends import devices
 from sporeling.base.bounded import remember
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
@@ -26,26 +27,25 @@ class Segment:
     def __init__(self, graph: Graph, written: tuple[int, ...]) -> None:
         self.graph, self.written = graph, written
         self._compiled: dict[Hashable, Compiled] = {}
-        self._latest: tuple[list[Layout], bool, Compiled] | None = None
+        self._latest: tuple[list[object], Compiled] | None = None
 
     def compiled(self, sources: Sequence[TensorCore], in_place: bool) -> Compiled:
-        layouts = [source._layout for source in sources]
-        latest = self._latest
-        if latest is None or latest[0] != layouts or latest[1] != in_place:
-            key = (in_place, *layouts)
-            if key not in self._compiled:
+        target, latest = devices.target(), self._latest
+        conditions: list[object] = [target, in_place, *[source._layout for source in sources]]
+        if latest is None or latest[0] != conditions:
+            compiled = self._compiled.get(tuple(conditions))
+            if compiled is None:
                 first = len(self.graph.outputs) - len(self.written)
                 written = dict(enumerate(self.written, first)) if in_place else {}
-                request = Request(self.graph, tuple([layout.strides for layout in layouts]), written)
-                remember(self._compiled, key, compile_request(request, specialized=True), 8)
-            latest = self._latest = layouts, in_place, self._compiled[key]
-        return latest[2]
+                request = Request(self.graph, tuple([source._layout.strides for source in sources]), written)
+                compiled = remember(self._compiled, tuple(conditions), compile_request(request, True, target), 8)
+            latest = self._latest = conditions, compiled
+        return latest[1]
 
     def run(self, sources: Sequence[TensorCore], may_overwrite: bool = True) -> list[Any]:
         """Update the written tensors among `sources`, and return the other outputs. No trace may be active."""
         in_place = may_overwrite and not tape.unfinished
-        run, layouts = self.compiled(sources, in_place)
-        results = list(map(make, run(*[source._data for source in sources]), layouts))
+        results = self.compiled(sources, in_place)(sources)
         for position in reversed(self.written):
             if in_place:
                 mutation.mark_changed(sources[position])

@@ -16,7 +16,7 @@ from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array
 from sporeling.lib import creation, subscripts, views
 from sporeling.lib.tensor import TensorBase
-from sporeling.runtime import exchange, mutation
+from sporeling.runtime import exchange, mutation, residence
 from sporeling.runtime.core import views_of
 from sporeling.runtime.state import state
 from sporeling.transforms.jit import clock
@@ -24,7 +24,7 @@ from sporeling.transforms.jit import clock
 
 class ConversionMethods(TensorBase):
     def asnumpy(self) -> Array:
-        """Return the value as a row-major array, which shares the tensor's memory unless that is a strided view."""
+        """Return the value as a row-major array, which on the CPU shares the tensor's memory unless that has gaps."""
         return exchange.share(self)
 
     numpy = asnumpy
@@ -32,14 +32,14 @@ class ConversionMethods(TensorBase):
     def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Array:
         array = exchange.peek(self) if copy else _sharing.strided(self)
         if array is None and copy is False:
-            raise ValueError("This view of a Tensor cannot become an array without a copy.")
+            raise ValueError("This view of a Tensor, or a Tensor on a GPU, cannot become an array without a copy.")
         return np.asarray(self.asnumpy() if array is None else array, dtype, copy=copy)
 
     def __dlpack__(self, **options: Any) -> Any:
         return _sharing.to_capsule(self, **options)
 
     def __dlpack_device__(self) -> tuple[builtins.int, builtins.int]:
-        return _sharing.HOST
+        return _sharing.dlpack_device(self)
 
     def to_dlpack(self) -> Any:
         """Return a DLPack capsule that shares the tensor's memory."""
@@ -51,11 +51,13 @@ class ConversionMethods(TensorBase):
 
     def data_ptr(self) -> builtins.int:
         """Return the address of the first element."""
-        return exchange.peek(self).ctypes.data
+        data = exchange.settled(self)
+        return builtins.int(data.address if residence.gpu_of(data) else data.ctypes.data)
 
     def data_sync(self, need_wait: builtins.bool = True) -> None:
         """Wait until the value has been computed."""
-        exchange.peek(self)
+        exchange.settled(self)
+        devices.synchronize()
 
     flush_from_cache = data_sync
 
@@ -79,30 +81,34 @@ class ConversionMethods(TensorBase):
         non_blocking: builtins.bool = False,
         copy: builtins.bool = False,
     ) -> Self:
-        """Convert to a dtype, or to that of another tensor. Tensors always lie on the device in use."""
+        """Convert to a dtype, or to that of another tensor, and move to a device."""
         for argument in args:
             if isinstance(argument, str):
                 device = argument
             elif not isinstance(argument, builtins.bool):
                 dtype = argument.dtype if isinstance(argument, TensorBase) else argument
-        if device is not None:
-            self.move_to(device)
         result = self if dtype is None else creation.astype(self, dtypes.resolve("to", "dtype", dtype))
-        return creation.copy(self) if copy and result is self else result
+        result = creation.copy(self) if copy and result is self else result
+        return result if device is None else result.move_to(device)
 
     def move_to(self, to: str, blocking: builtins.bool = True) -> Self:
-        """Return this tensor. Naming a device that is not there gives the warning that `set_device` gives."""
-        devices.select(check.choice("move_to", "to", to.partition(":")[0], devices.TARGETS))
-        return self
+        """Return the value on "CPU", "GPU" or, say, "GPU:1": this tensor if it is there, or else a copy."""
+        kind, _, index = check.instance("move_to", "to", to, str).partition(":")
+        check.choice("move_to", "to", kind if not index or index.isdigit() else to, devices.TARGETS)
+        check.boolean("move_to", "blocking", blocking)
+        kind, number = devices.usable(kind, builtins.int(index) if index else devices.chosen()[1])
+        return exchange.moved(self, devices.open_gpu(number) if kind == "GPU" else None)
 
     def pin_memory(self) -> Self:
-        """Return this tensor. Pinning only speeds up copies to another device."""
+        """Return this tensor. All copies to a GPU go through pinned memory."""
         return self
 
     @property
     def device(self) -> str:
-        """The device in use."""
-        return devices.current()
+        """Where the tensor's memory is: "CPU" or, say, "GPU:0". Within a compiled function, the device in use."""
+        target = devices.target() if state.trace is not None else None
+        gpu = target.gpu if target else residence.gpu_of(self._data)
+        return "CPU" if gpu is None else f"GPU:{gpu.number}"
 
     def type(self, dtype: DType | None = None) -> Any:
         """Convert to `dtype`, or without one return the name of the present dtype."""

@@ -6,32 +6,18 @@ holds the addresses of the call's arrays, after that of its status words; `scrat
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
-
 from sporeling.backends.cpu import target
 from sporeling.backends.llvm.builder import Builder, Reg
-from sporeling.backends.llvm.emitter import Emitter, State
+from sporeling.backends.llvm.emitter import Emitter
+from sporeling.backends.llvm.folds import State
 from sporeling.backends.llvm.frames import Frame
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.base import dtypes
 from sporeling.ir.loops import Buffer, Kernel, Var
 
 SCRATCH_BYTES = 8 << 20
 SLOT_SHIFT = 44
 """A buffer's parameter holds its array's slot in `bases` from this bit up, and a byte offset below it."""
-
-
-@dataclass(frozen=True)
-class Launch:
-    """A kernel and its arguments. Parameters are integers, buffers, checks, and the code of functions it calls."""
-
-    code: str
-    parameters: list[Any]
-    chunks: int
-
-    @property
-    def buffers(self) -> list[Buffer]:
-        return [parameter for parameter in self.parameters if isinstance(parameter, Buffer)]
 
 
 def new_builder() -> Builder:

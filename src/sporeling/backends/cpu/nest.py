@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from math import prod
 
 from sporeling.backends.cpu import packing
-from sporeling.backends.cpu.launch import CpuEmitter, Launch
+from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.llvm import arithmetic, elementary
 from sporeling.backends.llvm.builder import Reg
-from sporeling.backends.llvm.emitter import State, is_unrolled
-from sporeling.backends.llvm.frames import NEAR, Frame
+from sporeling.backends.llvm.emitter import is_unrolled
+from sporeling.backends.llvm.folds import State
+from sporeling.backends.llvm.frames import Frame
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
-from sporeling.compiler.nests import jam, loads_in, merge_loops, split_reductions, step_of
+from sporeling.compiler.nests import (
+    crossing,
+    far_loads,
+    is_plain,
+    jam,
+    loads_in,
+    merge_loops,
+    split_reductions,
+    step_of,
+)
 from sporeling.ir import loops
 from sporeling.ir.loops import Expr, Kernel, Rewriter, Var
 
@@ -39,10 +49,6 @@ def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[
     return [_Nest(jam(kernel, across), across, specialized).launch()]
 
 
-def _far_loads(expr: Expr, variable: Var) -> int:
-    return sum(abs(step_of(load.args[0], variable)) > NEAR for load in loads_in(expr.args))
-
-
 def _vector_loop(kernel: Kernel) -> Var | None:
     """Return the loop to run in vectors, or None where reductions do better with vectors of their own."""
     if not kernel.loops or kernel.loops[-1] in kernel.serial:
@@ -53,7 +59,7 @@ def _vector_loop(kernel: Kernel) -> Var | None:
     for expr in kernel.expressions():
         if expr.op == "reduce" and last in expr.variables and not is_unrolled(expr):
             own = expr.attr.over[-1]
-            if own.extent >= 4 and (_far_loads(expr, own), own.extent < 8) < (_far_loads(expr, last), last.extent < 8):
+            if own.extent >= 4 and (far_loads(expr, own), own.extent < 8) < (far_loads(expr, last), last.extent < 8):
                 return None
     return last
 
@@ -72,10 +78,6 @@ def _unroll(totals: list[Expr], expressions: list[Expr]) -> int:
     return 1 if registers > 5 else 4 if registers <= 2 and _weight(expressions) < 48 else 2
 
 
-def _is_plain(address: Expr, variables: tuple[Var, ...]) -> bool:
-    return all(atom in variables for atom in loops.terms_of(address)[0])
-
-
 class _Nest:
     """Writes the loops of one kernel."""
 
@@ -84,7 +86,7 @@ class _Nest:
         self.reductions = [expr for expr in self.expressions if expr.op == "reduce"]
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
         totals = [expr for expr in self.reductions if not is_unrolled(expr)]
-        self.kernel, self.crossed = self._crossing(kernel)
+        self.kernel, self.crossed = crossing(kernel, _MOST_STAGED) if across else (kernel, [])
         self.target, self.owners = self._scattered_row(), 1
         self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
@@ -99,25 +101,6 @@ class _Nest:
         """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""
         atoms = loops.terms_of(self.kernel.stores[0].address)[0] if self.kernel.serial and self.across else {}
         return next((atom for atom in atoms if atom.op == "as_index" and self.across not in atom.variables), None)
-
-    def _crossing(self, kernel: Kernel) -> tuple[Kernel, list[Expr]]:
-        """Find loads that run across the vector loop, and make the loop that they do follow the next one out."""
-        across = self.across
-        if (
-            across is None
-            or across.extent < 8
-            or self.reductions
-            or kernel.serial
-            or kernel.stores[0].value.op == "running"
-        ):
-            return kernel, []
-        far = [x for x in self.loads if _is_plain(x.args[0], kernel.loops) and abs(step_of(x.args[0], across)) > NEAR]
-        for variable in kernel.loops[:-1]:
-            crossed = [load for load in far if step_of(load.args[0], variable) == 1][:_MOST_STAGED]
-            if crossed and variable.extent >= 4:
-                outer = [other for other in kernel.loops[:-1] if other is not variable]
-                return replace(kernel, loops=(*outer, variable, across)), crossed
-        return kernel, []
 
     def _keep_rows(self, across: Var, totals: list[Expr]) -> None:
         """Have costly values that one pass over a row computes kept for the later passes."""
@@ -135,7 +118,7 @@ class _Nest:
             following = Rewriter({self.kernel.loops[-2]: self.kernel.loops[-2] + 1})
             places = [(x.attr, following(x.args[0])) for x in self.loads] + [store[:2] for store in self.kernel.stores]
             rows = {buffer: address for buffer, address in places if set(self.kernel.loops[-2:]) <= address.variables}
-            self.emitter.upcoming = [row for row in rows.items() if _is_plain(row[1], self.kernel.loops)]
+            self.emitter.upcoming = [row for row in rows.items() if is_plain(row[1], self.kernel.loops)]
 
     def _blocks(self) -> list[int]:
         """Choose each loop's block size, cutting outer loops first."""

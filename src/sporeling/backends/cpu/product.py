@@ -8,11 +8,12 @@ from math import lcm
 from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
-from sporeling.backends.cpu.launch import CpuEmitter, Launch
+from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.cpu.roles import Roles, roles_of, step
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.backends.llvm.frames import Frame
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.nests import in_two_passes, merge_loops, step_of

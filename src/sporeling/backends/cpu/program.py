@@ -13,8 +13,9 @@ import numpy as np
 from sporeling.backends import allocator, profile
 from sporeling.backends.cpu import target, threads
 from sporeling.backends.cpu.generate import generate
-from sporeling.backends.cpu.launch import SLOT_SHIFT, Launch
+from sporeling.backends.cpu.launch import SLOT_SHIFT
 from sporeling.backends.host.interpreter import quietly
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.compiler import memory
 from sporeling.compiler.layout import Request
 from sporeling.compiler.schedule import HostStep, KernelStep, Placement, schedule

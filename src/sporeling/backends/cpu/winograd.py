@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from sporeling.backends.cpu import nest, packing, tiles, toom_cook
-from sporeling.backends.cpu.launch import CpuEmitter, Launch
+from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.cpu.roles import step
 from sporeling.backends.cpu.winograd_plan import OPERAND_BYTES, RESULT_BYTES, Pattern, Plan
 from sporeling.backends.llvm.builder import Reg
 from sporeling.backends.llvm.frames import Frame
+from sporeling.backends.llvm.recipes import Launch
 from sporeling.base import dtypes
 from sporeling.base.shapes import ceil_div
 from sporeling.compiler.nests import in_two_passes

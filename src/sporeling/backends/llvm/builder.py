@@ -245,8 +245,14 @@ class Builder:
 
     def text(self) -> str:
         """Return the module. Its function is named `@kernel`."""
-        head = f"define void @kernel({', '.join(map(str, self.arguments.values()))}) nounwind {{"
-        return "\n".join([head, *self._scopes[0].lines, "ret void", "}", *self._declarations])
+        return "\n".join([f"define {self.head()} {{", *self._scopes[0].lines, "ret void", "}", *self._declarations])
+
+    def head(self) -> str:
+        return f"void @kernel({', '.join(map(str, self.arguments.values()))}) nounwind"
+
+    def alignment(self, scalar: str, lanes: int) -> int:
+        """Return what the addresses of loads and stores are promised to be multiples of."""
+        return 1
 
     def const(self, value: float, scalar: str = "i64", lanes: int = 1) -> Reg:
         name = _literal(value, scalar)
@@ -255,6 +261,13 @@ class Builder:
     def vector(self, values: Sequence[float], scalar: str) -> Reg:
         name = ", ".join([f"{scalar} {_literal(value, scalar)}" for value in values])
         return Reg(self, f"<{name}>", scalar, len(values), 0) if len(values) > 1 else self.const(values[0], scalar)
+
+    def joined(self, scalars: Sequence[Reg]) -> Reg:
+        """Return the vector that has `scalars` as its lanes."""
+        result = self.const(0, scalars[0].scalar, len(scalars))
+        for lane, x in enumerate(scalars if result.lanes > 1 else ()):
+            result = self.pure(x.scalar, result.lanes, f"insertelement {result}, {x}, i64 {lane}", result, x)
+        return result if result.lanes > 1 else scalars[0]
 
     def parameter(self, value: Any, key: Hashable = None, scalar: str = "i64") -> Reg:
         """Return a register that holds `value` at run time, so that the code does not depend on it."""
@@ -350,7 +363,7 @@ class Builder:
                 f"llvm.masked.gather.{zero.suffix}.v{lanes}p0", zero.type, pointer, align, everywhere, zero
             )
         elif mask is None:
-            text = f"load {zero.type}, {pointer}, align 1"
+            text = f"load {zero.type}, {pointer}, align {self.alignment(scalar, lanes)}"
         else:
             text = self.declare(f"llvm.masked.load.{zero.suffix}.p0", zero.type, pointer, align, mask, zero)
         return (
@@ -369,7 +382,7 @@ class Builder:
             name = f"llvm.masked.scatter.{value.suffix}.v{value.lanes}p0"
             self.effect(self.declare(name, "void", value, pointer, align, mask))
         elif mask is None:
-            self.effect(f"store {value}, {pointer}, align 1")
+            self.effect(f"store {value}, {pointer}, align {self.alignment(value.scalar, value.lanes)}")
         else:
             self.effect(self.declare(f"llvm.masked.store.{value.suffix}.p0", "void", value, pointer, align, mask))
 

@@ -8,7 +8,8 @@ from functools import reduce
 import numpy as np
 
 from sporeling.backends.llvm import arithmetic
-from sporeling.backends.llvm.builder import Builder, Reg
+from sporeling.backends.llvm.builder import Builder, Operand, Reg
+from sporeling.backends.llvm.folds import Fold, State
 from sporeling.backends.llvm.frames import Addressing, Frame
 from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
@@ -19,7 +20,6 @@ _LARGEST_UNROLLED = 27
 _EXACT = frozenset({"where", "neg", "abs", "sign", "max", "min"})
 """Operations whose 16-bit results need no rounding."""
 
-State = list[Reg]
 Body = Callable[[Frame, State], State]
 
 
@@ -124,7 +124,8 @@ class Emitter(Addressing):
     def write(self, stores: Sequence[Store], frame: Frame) -> None:
         """Carry out `stores`. All values are read first, since one may overwrite what another reads."""
         if stores and stores[0].value.op == "running":
-            self._run_along(stores[0], frame)
+            variable = stores[0].value.attr[1]
+            self.run_along(stores[0], frame, 0, self.size(variable.extent, variable))
             return
         for store, value in [(store, self.value(store.value, frame)) for store in stores]:
             if store.combine:
@@ -132,10 +133,11 @@ class Emitter(Addressing):
                 value = arithmetic.apply(store.combine, store.buffer.dtype, present, value)
             self.store(store.buffer, store.address, value, frame)
 
-    def _run_along(self, store: Store, frame: Frame) -> None:
+    def run_along(self, store: Store, frame: Frame, start: Operand, stop: Reg, total: Reg | None = None) -> None:
+        """Store the running totals from `start` to `stop`, given the `total` of what comes before."""
         (kind, variable), (term,) = store.value.attr, store.value.args
-        start = self.constant(loops.identity(kind, term.dtype), term.dtype).splat(frame.lanes)
-        with self.builder.loop(0, self.size(variable.extent, variable), 1, [start]) as loop:
+        total = total or self.constant(loops.identity(kind, term.dtype), term.dtype).splat(frame.lanes)
+        with self.builder.loop(start, stop, 1, [total]) as loop:
             inner = frame.bind(variable, loop.index)
             loop.values = [arithmetic.apply(kind, term.dtype, loop.values[0], self.value(term, inner))]
             self.store(
@@ -179,8 +181,8 @@ class Emitter(Addressing):
             carried[lanes], start = loop.values, end
         return list(carried.values())
 
-    def _reduce(self, expr: Expr, frame: Frame) -> Reg:
-        """Emit `expr`, and in the same loops the reductions that run over the same variables."""
+    def _batch(self, expr: Expr, frame: Frame) -> list[Expr]:
+        """List `expr` and the other reductions that can share its loops."""
         batch = [expr]
         for other in self._reductions:
             is_alike = other.attr[1:] == expr.attr[1:] and other.variables == expr.variables
@@ -188,8 +190,12 @@ class Emitter(Addressing):
                 inside = set(loops.walk(arg for member in (*batch, other) for arg in member.args))
                 if not any(e in inside and e not in frame.owner(e).values for e in self._reductions):
                     batch.append(other)
+        return batch
+
+    def _reduce(self, expr: Expr, frame: Frame) -> Reg:
+        batch = self._batch(expr, frame)
         computed = set(loops.walk(batch))
-        fold, over = _Fold(self, batch), expr.attr.over
+        fold, over = Fold(self, batch), expr.attr.over
         stops = [self.builder.const(v.extent) if expr.attr.window else self.size(v.extent, v) for v in over]
         if expr.attr.limited:
             stops[0] = stops[0].at_most(self.total(self.position(expr.args[-1], frame)))
@@ -223,64 +229,3 @@ class Emitter(Addressing):
         self.ready |= {kept: row for kept, row in self._filling.items() if kept in computed}
         frame.values.update(zip(batch, fold.results(state)))
         return fold.results(state)[0]
-
-
-class _Fold:
-    """The running state of several reductions: a value for each, followed for an arg reduction by its position."""
-
-    def __init__(self, emitter: Emitter, batch: Sequence[Expr]) -> None:
-        self.emitter = emitter
-        self.members: list[tuple[Expr, slice]] = []
-        for expr in batch:
-            start = self.members[-1][1].stop if self.members else 0
-            self.members.append((expr, slice(start, start + (2 if expr.attr.kind.startswith("arg") else 1))))
-
-    def start(self, lanes: int) -> State:
-        state = []
-        for expr, part in self.members:
-            dtype = expr.args[0].dtype
-            neutral = [(loops.identity(expr.attr.kind, dtype), dtype), (-1, expr.dtype)][: part.stop - part.start]
-            state += [self.emitter.constant(*pair).splat(lanes) for pair in neutral]
-        return state
-
-    def results(self, state: State) -> list[Reg]:
-        return [state[part.stop - 1] for _, part in self.members]
-
-    def step(self, frame: Frame, state: State) -> State:
-        """Take in the elements at `frame`. An empty `state` stands for the start."""
-        result: State = []
-        for expr, part in self.members:
-            body, is_masked = expr.args[0], frame.mask is not None and frame.mask is not frame.owner(expr).mask
-            if state and expr.attr.kind == "add" and body.op == "mul" and body.dtype.is_float and not is_masked:
-                factors = [self.emitter.value(arg, frame) for arg in body.args]
-                result.append(self.emitter.builder.fma(factors[0], factors[1], state[part.start]))
-                continue
-            new = [self.emitter.value(arg, frame) for arg in expr.args[: part.stop - part.start]]
-            if is_masked and frame.mask is not None:
-                new = [frame.mask.select(x, neutral) for x, neutral in zip(new, self.start(frame.lanes)[part])]
-            result += self._combine(expr, state[part], new, in_order=True) if state else new
-        return result
-
-    def merge(self, left: State, right: State) -> State:
-        return [x for expr, part in self.members for x in self._combine(expr, left[part], right[part], in_order=False)]
-
-    def narrow(self, state: State, lanes: int) -> State:
-        """Merge halves until `lanes` are left."""
-        while (half := state[0].lanes // 2) >= lanes:
-            state = self.merge([x.part(0, half) for x in state], [x.part(half, half) for x in state])
-        return state
-
-    def _combine(self, expr: Expr, old: State, new: State, in_order: bool) -> State:
-        kind, dtype = expr.attr.kind, expr.args[0].dtype
-        if len(old) == 1:
-            return [arithmetic.apply(kind, dtype, new[0], old[0])]
-        (best, where), (value, position) = old, new
-        if value.is_float:
-            is_number = best.compare("ord", best)
-            is_better = value.compare("ugt" if kind == "argmax" else "ult", best) & is_number
-            is_tie = value.equals(best) | (~is_number & value.compare("uno", value))
-        else:
-            is_better = arithmetic.less(dtype, *((best, value) if kind == "argmax" else (value, best)))
-            is_tie = value.equals(best)
-        taken = is_better | (where < 0 if in_order else is_tie & position.compare("ult", where))
-        return [taken.select(value, best), taken.select(position, where)]

@@ -10,12 +10,10 @@ from typing import Any, NamedTuple
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import SIZES, Builder, Reg
 from sporeling.base.shapes import round_up
-from sporeling.compiler.nests import step_of
+from sporeling.compiler.nests import NEAR, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Var
 
-NEAR = 4
-"""Lanes at most this many elements apart are read with whole vectors and a shuffle."""
 _OVERREACH = 2 * NEAR * 16
 """Bounds how far the lanes past a loop's end, and the rounding of a stretch to whole vectors, take such a load."""
 
@@ -210,10 +208,8 @@ class Addressing:
             with builder.outside(frame.depth):
                 raw = self._load_nearby(buffer, pointer, position, lanes)
         elif position.stride is not None and not position.pattern and position.spread is None and is_safe:
-            raw = builder.const(0, scalar, lanes)
-            for lane in range(lanes):
-                element = builder.load(pointer.offset(position.stride * lane, scalar), scalar, invariant=invariant)
-                raw = builder.pure(scalar, lanes, f"insertelement {raw}, {element}, i64 {lane}", raw, element)
+            places = [pointer.offset(position.stride * lane, scalar) for lane in range(lanes)]
+            raw = builder.joined([builder.load(place, scalar, invariant=invariant) for place in places])
         else:
             offsets = self.number(position, lanes)
             if not is_safe:

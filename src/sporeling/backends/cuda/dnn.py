@@ -1,0 +1,207 @@
+"""Convolutions and their gradients through cuDNN."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Sequence
+from ctypes import byref, c_double, c_float, c_int, c_size_t
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from math import prod
+from typing import Any
+
+from sporeling.backends.cuda import api
+from sporeling.backends.cuda.builder import WIDEST
+from sporeling.backends.cuda.gpu import Gpu
+from sporeling.backends.cuda.steps import Step, scratch, start_of
+from sporeling.base import dtypes, shapes
+from sporeling.base.dtypes import DType
+from sporeling.base.shapes import Order, Shape, Strides
+from sporeling.compiler.schedule import HostStep
+from sporeling.ir.graph import Prim, Spec, Value
+from sporeling.prims.convolution import Conv, Convolving, ConvTranspose, ConvWeight
+from sporeling.prims.views import Slice, padded, whole
+
+_TYPES = {
+    dtypes.float32: api.CUDNN_DATA_FLOAT,
+    dtypes.float64: api.CUDNN_DATA_DOUBLE,
+    dtypes.float16: api.CUDNN_DATA_HALF,
+    dtypes.bfloat16: api.CUDNN_DATA_BFLOAT16,
+}
+_IMAGE, _WEIGHT, _FEATURES = range(3)
+_PASSES: dict[type[Prim], tuple[str, tuple[int, int, int]]] = {
+    Conv: ("Forward", (_IMAGE, _WEIGHT, _FEATURES)),
+    ConvTranspose: ("BackwardData", (_WEIGHT, _FEATURES, _IMAGE)),
+    ConvWeight: ("BackwardFilter", (_IMAGE, _FEATURES, _WEIGHT)),
+}
+"""For each primitive, cuDNN's name for it, and what that takes first and second and gives."""
+_LARGEST_WORKSPACE = 1 << 30
+_MOST_RATINGS = 16
+
+
+def _order(rank: int, dtype: DType) -> Order:
+    """Tensor cores read channels last. cuDNN's float64 kernels do not."""
+    return shapes.row_major(rank) if dtype is dtypes.float64 else shapes.channels_last(rank)
+
+
+def _integers(values: Sequence[int]) -> Any:
+    return (c_int * len(values))(*values)
+
+
+@cache
+def _handle(gpu: Gpu) -> int:
+    cudnn = api.library("cudnn")
+    handle: int = api.ask(cudnn.cudnnCreate)
+    cudnn.cudnnSetStream(handle, gpu.stream)
+    return handle
+
+
+class _Call:
+    """The descriptors and the algorithm for one convolution. `algorithm` is None if cuDNN has none."""
+
+    def __init__(
+        self, gpu: Gpu, prim: Convolving, specs: tuple[Spec, ...], allows_tf32: bool, deterministic: bool
+    ) -> None:
+        self.gpu, self.cudnn, self.dtype = gpu, api.library("cudnn"), specs[0].dtype
+        self.name, roles = _PASSES[type(prim)]
+        # A line is an image of one row.
+        planar = [(*x.shape[:2], *(1,) * (4 - len(x.shape)), *x.shape[2:]) for x in specs]
+        first, second, result = [
+            (self._filter if role == _WEIGHT else self._tensor)(x) for role, x in zip(roles, planar)
+        ]
+        self.descriptors = first, second, self._windows(prim), result
+        self.algorithm, self.workspace = self._choose(allows_tf32, deterministic)
+
+    def _create(self, kind: str) -> int:
+        descriptor: int = api.ask(getattr(self.cudnn, f"cudnnCreate{kind}Descriptor"))
+        weakref.finalize(self, self.gpu.pool.later, getattr(self.cudnn, f"cudnnDestroy{kind}Descriptor"), descriptor)
+        return descriptor
+
+    def _tensor(self, shape: Shape) -> int:
+        descriptor, order = self._create("Tensor"), _order(len(shape), self.dtype)
+        # cuDNN tells the layout from the strides, so axes of length 1 need their true ones too.
+        strides = [prod(shape[inner] for inner in order[order.index(axis) + 1 :]) for axis in range(len(shape))]
+        self.cudnn.cudnnSetTensorNdDescriptor(
+            descriptor, _TYPES[self.dtype], len(shape), _integers(shape), _integers(strides)
+        )
+        return descriptor
+
+    def _filter(self, shape: Shape) -> int:
+        descriptor = self._create("Filter")
+        form = api.CUDNN_TENSOR_NCHW if self.dtype is dtypes.float64 else api.CUDNN_TENSOR_NHWC
+        self.cudnn.cudnnSetFilterNdDescriptor(descriptor, _TYPES[self.dtype], form, len(shape), _integers(shape))
+        return descriptor
+
+    def _windows(self, prim: Convolving) -> int:
+        descriptor = self._create("Convolution")
+        axes = [(0, 1, 1)] * (2 - len(prim.windows)) + [(x.before, x.stride, x.dilation) for x in prim.windows]
+        arithmetic = _TYPES[dtypes.widened(self.dtype)]
+        self.cudnn.cudnnSetConvolutionNdDescriptor(
+            descriptor, len(axes), *map(_integers, zip(*axes)), api.CUDNN_CROSS_CORRELATION, arithmetic
+        )
+        self.cudnn.cudnnSetConvolutionGroupCount(descriptor, prim.groups)
+        return descriptor
+
+    def _choose(self, allows_tf32: bool, deterministic: bool) -> tuple[int | None, int]:
+        """Take the first of cuDNN's suggestions that keeps to the settings. Timing them would differ between runs."""
+        cudnn, handle, is_single = self.cudnn, _handle(self.gpu), self.dtype is dtypes.float32
+        math = api.CUDNN_FMA_MATH if is_single and not allows_tf32 else api.CUDNN_DEFAULT_MATH
+        math = api.CUDNN_TENSOR_OP_MATH if self.dtype in dtypes.HALVES else math
+        cudnn.cudnnSetConvolutionMathType(self.descriptors[2], math)
+        ratings, count, size = (api.AlgorithmRating * _MOST_RATINGS)(), c_int(), c_size_t()
+        suggest = getattr(cudnn, f"cudnnGetConvolution{self.name}Algorithm_v7")
+        measure = getattr(cudnn, f"cudnnGetConvolution{self.name}WorkspaceSize")
+        if not _is_supported(suggest, handle, *self.descriptors, len(ratings), byref(count), ratings):
+            return None, 0
+        for rating in ratings[: count.value]:
+            if not rating.status and (not deterministic or rating.determinism == api.CUDNN_DETERMINISTIC):
+                # For float32 a suggestion may come with a type of arithmetic that rounds more than was allowed.
+                cudnn.cudnnSetConvolutionMathType(self.descriptors[2], math if is_single else rating.mathType)
+                fits = _is_supported(measure, handle, *self.descriptors, rating.algo, byref(size))
+                if fits and size.value <= _LARGEST_WORKSPACE:
+                    return rating.algo, size.value
+        return None, 0
+
+
+def _is_supported(function: Any, *arguments: object) -> bool:
+    try:
+        function(*arguments)
+    except api.CudaError as error:
+        if error.status // 1000 * 1000 not in (api.CUDNN_STATUS_BAD_PARAM, api.CUDNN_STATUS_NOT_SUPPORTED):
+            raise
+        return False
+    return True
+
+
+_call = lru_cache(maxsize=1024)(_Call)
+
+
+@dataclass(frozen=True, slots=True)
+class Cudnn(Prim):
+    """One of the convolution primitives, with its operands in cuDNN's order."""
+
+    call: _Call
+    result: Spec
+
+    @property
+    def name(self) -> str:
+        return f"Convolution{self.call.name}"
+
+    def infer(self, *operands: Spec) -> Spec:
+        return self.result
+
+    def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
+        return _order(len(out.shape), out.dtype)
+
+    def needed_order(self, operand: Spec, strides: Strides, offset: int) -> Order | None:
+        order = _order(len(strides), operand.dtype)
+        is_ready = (
+            strides == shapes.dense_strides(operand.shape, order) and not offset * operand.dtype.itemsize % WIDEST
+        )
+        return None if is_ready else order
+
+
+def _refitted(x: Value, margins: Sequence[tuple[int, int]]) -> Value:
+    """Add zeros round the spatial axes, or crop them where a margin is negative."""
+    x = padded(x, [(max(before, 0), max(after, 0)) for before, after in margins])
+    kept = [range(-min(before, 0), extent + min(after, 0)) for (before, after), extent in zip(margins, x.shape[2:])]
+    return Slice((*whole(x.shape[:2]), *kept))(x)
+
+
+def convolution(gpu: Gpu, prim: Convolving, a: Value, b: Value, allows_tf32: bool, deterministic: bool) -> Value | None:
+    """Return the primitive's result as a call of cuDNN, unless that cannot compute it."""
+    windows, margins = [], []
+    for axis in prim.windows:
+        # cuDNN pads both ends alike, and by less than a window. The rest is added to the image, or cut from it.
+        shared = min(max(axis.before, 0), max(axis.after + axis.stride - 1, 0), axis.span - 1)
+        short = axis.after - shared
+        margins.append((axis.before - shared, 0 if -axis.stride < short < 0 else short))
+        windows.append(replace(axis, extent=axis.extent + sum(margins[-1]), before=shared))
+    if len(windows) > 3 or min(axis.extent for axis in windows) < 1:
+        return None
+    even = replace(prim, windows=tuple(windows))
+    is_transposed = isinstance(prim, ConvTranspose)
+    a = a if is_transposed else _refitted(a, margins)
+    operands, result = (b, a) if is_transposed else (a, b), even.infer(a.spec, b.spec)
+    specs = (*[operand.spec for operand in operands], result)
+    if max(spec.size for spec in specs) >= 2**31:
+        return None
+    call = _call(gpu, even, specs, allows_tf32, deterministic)
+    if call.algorithm is None:
+        return None
+    value = Cudnn(call, result)(*operands)
+    return _refitted(value, [(-before, -after) for before, after in margins]) if is_transposed else value
+
+
+def cudnn_step(gpu: Gpu, prim: Cudnn, step: HostStep) -> Step:
+    call, handle, starts = prim.call, _handle(gpu), list(map(start_of, step.operands))
+    function = getattr(call.cudnn, f"cudnnConvolution{call.name}")
+    one, zero = [byref((c_double if call.dtype is dtypes.float64 else c_float)(number)) for number in (1, 0)]
+
+    def run(a: int, b: int, out: int, workspace: int) -> None:
+        first, second, windows, result = call.descriptors
+        method = windows, call.algorithm, workspace, call.workspace
+        function(handle, one, first, a + starts[0], second, b + starts[1], *method, zero, result, out)
+
+    buffers = [place.buffer for place in (*step.operands, step.result)]
+    return Step(step.label, [*buffers, scratch(max(call.workspace, 1))], run)
