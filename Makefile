@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ON_EMULATED_GPU := tests/gpu tests/engine/test_kernels.py tests/engine/test_views.py tests/ops/test_fourier.py \
+	tests/ops/test_pooling.py tests/arrays/test_sorting.py
 
 .PHONY: demo test lint
 
@@ -8,6 +10,7 @@ demo: .venv/demo.installed
 
 test: .venv/test.installed
 	$(BIN)/python -m pytest -q -n auto
+	test `uname` != Linux || $(BIN)/python -m pytest -q -n auto -p tests.gpu.emulated $(ON_EMULATED_GPU)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

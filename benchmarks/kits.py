@@ -101,13 +101,16 @@ class MindSporeKit(Kit):
 class TorchKit(Kit):
     """PyTorch: "eager", "compile" with channels-last tensors, or for inference exported to "onnxruntime"."""
 
-    def __init__(self, backend: str) -> None:
+    def __init__(self, backend: str, device: str = "cpu") -> None:
         super().__init__()
         self.torch, self.backend = importlib.import_module("torch"), backend
         self.nn, self.functional = self.torch.nn, self.torch.nn.functional
-        self.tensor, self.relu, self.relu6 = self.torch.from_numpy, self.torch.relu, self.functional.relu6
+        self.device, self.relu, self.relu6 = device, self.torch.relu, self.functional.relu6
         self.gelu, self.concat, self.softmax = self.functional.gelu, self.torch.cat, self.torch.softmax
         self.permute = self.torch.permute
+
+    def tensor(self, array: np.ndarray) -> Any:
+        return self.torch.from_numpy(array).to(self.device)
 
     def _weights(self, layer: Any) -> Sequence[Any]:
         return list(layer.parameters())
@@ -143,7 +146,7 @@ class TorchKit(Kit):
         return self._keep(getattr(self.nn, f"MaxPool{rank}d")(size, stride, pad))
 
     def network(self, forward: Layer) -> Any:
-        net = self.nn.ModuleList(self.layers)
+        net = self.nn.ModuleList(self.layers).to(self.device)
         net.forward = forward
         return net
 
@@ -195,6 +198,6 @@ class TorchKit(Kit):
             loss = compute(*given)
             loss.backward()
             optimizer.step()
-            return loss.detach().numpy()
+            return loss.detach().cpu().numpy()
 
         return step

@@ -99,7 +99,7 @@ def unet(kit: Any) -> Layer:
     return forward
 
 
-def transformer(kit: Any, width: int = 192, heads: int = 4) -> Layer:
+def transformer(kit: Any, width: int = 192, heads: int = 4, depth: int = 4) -> Layer:
     def attention() -> Layer:
         project, merge = kit.dense(width, 3 * width), kit.dense(width, width)
 
@@ -112,7 +112,7 @@ def transformer(kit: Any, width: int = 192, heads: int = 4) -> Layer:
         return forward
 
     layers = [kit.embedding(1000, width)]
-    for _ in range(4):
+    for _ in range(depth):
         layers.append(residual(chain(kit.layer_norm(width), attention()), chain()))
         feed = chain(kit.layer_norm(width), kit.dense(width, 4 * width), kit.gelu, kit.dense(4 * width, width))
         layers.append(residual(feed, chain()))
@@ -129,13 +129,14 @@ class Model(NamedTuple):
     build: Callable[[Any], Layer]
     shape: tuple[int, ...]
     labels: tuple[int, ...] | None = None
+    takes_tokens: bool = False
 
     def prepare(self, kit: Any) -> Callable[[], np.ndarray]:
         """Return a function that takes one step and gives the loss or the logits."""
         random = np.random.default_rng(1)
         x = (
             random.integers(0, 1000, self.shape)
-            if self.build is transformer
+            if self.takes_tokens
             else random.standard_normal(self.shape, np.float32)
         )
         if self.labels is None:
@@ -154,6 +155,6 @@ MODELS = {
     "ResNet-50 inference, 1x224²": Model(resnet50, (1, 3, 224, 224)),
     "MobileNetV2 blocks training, 12x160²": Model(mobile_blocks, (12, 3, 160, 160), (12,)),
     "3-D U-Net training, 2x24x40x40": Model(unet, (2, 1, 24, 40, 40), (2, 24, 40, 40)),
-    "Transformer training, 8x160x192": Model(transformer, (8, 160), (8,)),
+    "Transformer training, 8x160x192": Model(transformer, (8, 160), (8,), takes_tokens=True),
     "LSTM training, 32x50x256": Model(lstm, (32, 50, 128), (32,)),
 }

@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 import warnings
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
@@ -190,6 +192,16 @@ def failing(how):
     ops.AllReduce()(ops.ones(1 + get_rank()))
 
 
+def on_gpus(folder):
+    from tests.gpu.libraries import Nccl
+
+    data_parallel(folder)
+    assert Nccl.sums and ops.ones(1).device == f"GPU:{get_rank()}"
+
+
 if __name__ == "__main__":
+    if sys.argv[1] == "on_gpus":
+        sys.path.insert(0, str(Path(__file__).parents[2]))
+        import_module("tests.gpu.emulated")
     init()
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -41,6 +41,12 @@ def test_two_ranks_get_the_weights_of_one_process_on_the_joined_batch(tmp_path):
     assert_equal_to_one_process(tmp_path)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the emulated GPU needs Linux")
+def test_ranks_on_emulated_gpus_sum_through_nccl(tmp_path):
+    succeed("on_gpus", tmp_path)
+    assert_equal_to_one_process(tmp_path)
+
+
 def test_automatic_mode(tmp_path):
     succeed("automatic", tmp_path)
     assert_equal_to_one_process(tmp_path)

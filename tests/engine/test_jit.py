@@ -202,3 +202,15 @@ def test_memory_is_reused():
     net(x)
     (segment,) = net._traces["call"].segments()
     assert segment.compiled([x, *net.get_parameters()], in_place=True).run.arena_bytes == 2 * x.nbytes
+
+
+def test_print_prints_on_every_call(capsys):
+    original, shown = print, ms.jit(lambda x: print("shape", x.shape, sep=": ") or x + 1)
+    assert [shown(Tensor([1.0])).item() for _ in range(3)] == [2] * 3 and print is original
+    assert capsys.readouterr().out == "shape: (1,)\n" * 3
+
+
+def test_a_missing_operand_is_a_type_error():
+    for call in (lambda x: ms.ops.mul(x, None), lambda x: ms.ops.maximum(x)):
+        with pytest.raises(TypeError, match="For 'm"):
+            call(Tensor([1.0]))

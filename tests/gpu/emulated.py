@@ -1,7 +1,7 @@
 """A plugin, `pytest -p tests.gpu.emulated`, that gives the process two emulated GPUs.
 
-Sporeling calls them through ctypes, as it would call NVIDIA's libraries. Kernels are compiled to PTX as usual, and their
-LLVM IR runs on the host.
+Sporeling calls them through ctypes, as it would call NVIDIA's libraries. Kernels are compiled to PTX as usual, and
+their LLVM IR runs on the host.
 """
 
 import ctypes
@@ -10,12 +10,11 @@ import sys
 import traceback
 from types import SimpleNamespace
 
-import scipy.fft
 import scipy.special
 
 from sporeling.backends.cuda import api, ptx
 from tests.gpu.driver import UNKNOWN, Driver
-from tests.gpu.libraries import Cublas, Cudnn, Cupy
+from tests.gpu.libraries import Cublas, Cudnn, Cupy, Nccl
 
 driver = Driver()
 libraries = {"cuda": driver, "cublas": Cublas(driver), "cudnn": Cudnn(driver)}
@@ -34,7 +33,9 @@ def _as_c_function(name, method, letters):
 
 
 def _open_library(name):
-    functions = {x: _as_c_function(x, getattr(libraries[name], x), form) for x, form in api.PROTOTYPES[name].items()}
+    functions = {
+        x: _as_c_function(x, getattr(libraries[name], x), form) for x, form in api.PROTOTYPES.get(name, {}).items()
+    }
     explain = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(lambda _: ctypes.addressof(driver.failure))
     return SimpleNamespace(**functions, cublasGetStatusName=explain, cudnnGetErrorString=explain)
 
@@ -49,4 +50,4 @@ def _remembering_source(assemble):
 
 
 api.open_library, ptx.cached = _open_library, _remembering_source(ptx.cached)
-sys.modules |= {"cupy": Cupy(driver), "cupyx.scipy.special": scipy.special, "cupyx.scipy.fft": scipy.fft}
+sys.modules |= {"cupy": Cupy(driver), "cupy.cuda.nccl": Nccl, "cupyx.scipy.special": scipy.special}

@@ -1,6 +1,7 @@
 """cuBLAS, cuDNN and CuPy in NumPy, as far as Sporeling calls them, after their manuals."""
 
 import contextlib
+import ctypes
 import itertools
 from ctypes import c_double, c_float, c_int, c_size_t
 from types import SimpleNamespace
@@ -203,6 +204,41 @@ def _convolve(image, weight, features, conv, wanted):
     return (inner, w.reshape(weight.shape), y.reshape(features.shape))[wanted]
 
 
+class _Device(contextlib.nullcontext):
+    current = 0
+
+    def __init__(self, number=None):
+        super().__init__()
+        self.pci_bus_id = _Device.current = _Device.current if number is None else number
+
+
+class _Addressed(np.ndarray):
+    data = property(lambda self: SimpleNamespace(ptr=self.ctypes.data))
+
+
+class _Communicator:
+    """Serves the group of all ranks."""
+
+    def __init__(self, ndev, commId, rank):
+        from mpi4py import MPI
+
+        self.comm = MPI.COMM_WORLD
+        assert (ndev, commId, rank) == (self.comm.size, b"name", self.comm.rank)
+
+    def allReduce(self, sendbuf, recvbuf, count, datatype, op, stream):
+        Nccl.sums += 1
+        self.comm.Allreduce(
+            *[np.frombuffer((datatype * count).from_address(at), datatype) for at in (sendbuf, recvbuf)]
+        )
+
+
+class Nccl:
+    """Stands for the module `cupy.cuda.nccl`."""
+
+    NCCL_FLOAT32, NCCL_FLOAT64, NCCL_SUM, NcclCommunicator, sums = ctypes.c_float, ctypes.c_double, 0, _Communicator, 0
+    get_unique_id = staticmethod(lambda: b"name")
+
+
 class Cupy:
     """Stands for the module. Its arrays are NumPy's, in the device's memory."""
 
@@ -219,13 +255,20 @@ class Cupy:
         def ndarray(shape, dtype, memptr, strides):
             return driver.machine.array_at(memptr, dtype, shape, [step // dtype.itemsize for step in strides])
 
-        self.ndarray = ndarray
+        self.ndarray, self.asnumpy = ndarray, np.array
         self.cuda = SimpleNamespace(
-            Device=lambda number: contextlib.nullcontext(),
+            Device=_Device,
+            get_current_stream=lambda: SimpleNamespace(ptr=0),
             Stream=SimpleNamespace(from_external=on_stream),
             UnownedMemory=lambda ptr, size, owner, device_id: driver.machine.bytes_at(ptr, size).ctypes.data,
             MemoryPointer=lambda memory, offset: memory + offset,
         )
+
+    def empty(self, shape, dtype):
+        return np.empty(shape, dtype).view(_Addressed)
+
+    def ascontiguousarray(self, array):
+        return np.ascontiguousarray(array).view(_Addressed)
 
     def __getattr__(self, name):
         return getattr(np, name)

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import mindspore as ms
 from mindspore import ops
-from sporeling.backends.cuda import api, ptx
+from sporeling.backends.cuda import api, detours, ptx
 from sporeling.backends.cuda.generate import Terms, generate
 from sporeling.compiler.schedule import KernelStep, schedule
 from sporeling.lib import gathering
@@ -101,3 +102,15 @@ def test_ptx_assembles_and_needs_no_local_memory(dtype, tmp_path):
         card = ("sm_75", "sm_90", "sm_120")[number % 3]
         subprocess.run([assembler, f"-arch={card}", "-o", "kernel.cubin", "kernel.ptx"], cwd=tmp_path, check=True)
     assert all(any(word in code for code in codes) for word in (b"ld.global.v", b"shfl.sync", b"bar.sync", b"atom."))
+
+
+def test_cupy_has_what_is_called():
+    cupy = pytest.importorskip("cupy")
+    if not hasattr(cupy, "__version__") or cupy.__version__ == np.__version__:
+        pytest.skip("CuPy is emulated")
+    memory = cupy.cuda.UnownedMemory(4096, 64, object(), 0)
+    array = cupy.ndarray((2, 3), np.dtype(np.float32), cupy.cuda.MemoryPointer(memory, 8), (4, 8))
+    assert (array.data.ptr, array.strides) == (4104, (4, 8))
+    assert cupy.cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, 77))).ptr == 77
+    names = ["argsort", "isnan", "matmul", "asnumpy", "ascontiguousarray", *detours._NAMESAKES.values()]
+    assert all(hasattr(cupy, name) for name in names) and hasattr(cupy.cuda.Device, "pci_bus_id")

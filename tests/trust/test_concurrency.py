@@ -62,8 +62,8 @@ def test_threads_that_train_a_network_each(mode):
     assert_close([found[number] for number in range(4)], [trained(number) for number in range(4)], 1e-5)
 
 
-def test_threads_draw_different_numbers():
-    draw, seen = lambda: ops.rand(50000), []
+def test_threads_draw_different_numbers(mode):
+    draw, seen = ms.jit(lambda: ops.rand(50000)) if mode.is_graph else lambda: ops.rand(50000), []
     together(lambda _: seen.append(tuple(draw()[:4].tolist())))
     assert len(set(seen)) == len(seen)
 
@@ -133,3 +133,8 @@ def test_ctrl_c_stops_training_which_can_then_go_on(mode_number, workers):
         assert process.stdout.readline() == "training\n"
         process.send_signal(signal.SIGINT)
     assert finish(process) == "{'acc': 1.0}\n"
+
+
+@posix
+def test_an_interruption_at_any_moment_leaves_the_process_sound():
+    finish(start("-m", "tests.trust.interruptions", 150))

@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from sporeling.base.bounded import require_room
 from sporeling.base.shapes import Strides, dense_strides, round_up
 from sporeling.compiler.memory import ALIGNMENT, FreeList
 from sporeling.ir.graph import Array, Spec
@@ -22,6 +23,7 @@ _SEGMENT = 256 << 20
 
 class _Segment:
     def __init__(self, size: int) -> None:
+        require_room("A tensor", size)
         raw = np.empty(size + ALIGNMENT, np.uint8)
         self.memory = raw[-raw.ctypes.data % ALIGNMENT :].data
         self.free = FreeList(size)
@@ -36,22 +38,28 @@ class Allocator:
         self._leases: dict[int, tuple[weakref.ref[Array], _Segment, int, int]] = {}
         # The collector can end a lease at any moment, even inside `take`, so it only leaves a note.
         self._ended: deque[weakref.ref[Array]] = deque()
+        self._is_changing = False
         self.lock = threading.Lock()
 
     def take(self, nbytes: int) -> Array:
         if nbytes < SMALL:
             return np.empty(nbytes, np.uint8)
-        size = round_up(nbytes, ALIGNMENT)
         with self.lock:
+            if self._is_changing:  # Ctrl-C came in the middle of a change. Arrays keep their old segments alive.
+                self._segments, self._leases = [], {}
+            self._is_changing = True
             while self._ended:
-                _, segment, start, length = self._leases.pop(id(self._ended.popleft()))
-                segment.free.give_back(start, length)
-                segment.leases -= 1
+                if ended := self._leases.pop(id(self._ended.popleft()), None):
+                    _, segment, start, length = ended
+                    segment.free.give_back(start, length)
+                    segment.leases -= 1
+            size = round_up(nbytes, ALIGNMENT)
             segment, start = self._find(size)
             segment.leases += 1
             lease = np.frombuffer(segment.memory, np.uint8, nbytes, start)
             reference = weakref.ref(lease, self._ended.append)
             self._leases[id(reference)] = reference, segment, start, size
+            self._is_changing = False
         return lease
 
     def _find(self, size: int) -> tuple[_Segment, int]:

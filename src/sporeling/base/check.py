@@ -60,17 +60,18 @@ def per_axis(op: str, name: str, value: object, count: int, least: int = 1) -> t
     """Return `count` ints, from that many or from one that stands for all."""
     items = integers(op, name, value, least)
     if len(items) not in (1, count):
-        raise ValueError(f"For '{op}', '{name}' must be an int or {count} ints, but got {value}.")
+        raise FormError(f"For '{op}', '{name}' must be an int or {count} ints, but got {value}.")
     return items * count if len(items) == 1 else items
 
 
 def choice(op: str, name: str, value: object, options: Collection[str]) -> str:
     """Return the option that the string `value` spells, in any case."""
-    text = instance(op, name, value, str).lower()
-    for option in options:
-        if option.lower() == text:
+    for option in options if isinstance(value, str) else ():
+        if option.lower() == str(value).lower():
             return option
-    raise ValueError(f"For '{op}', '{name}' must be one of {list(options)}, but got {value!r}.")
+    raise (ValueError if isinstance(value, str) else FormError)(
+        f"For '{op}', '{name}' must be one of {list(options)}, but got {value!r}."
+    )
 
 
 def axis(op: str, name: str, value: object, rank: int) -> int:
@@ -114,6 +115,10 @@ def same_dtype(op: str, **named: DType) -> None:
     if len(set(named.values())) > 1:
         listed = " and ".join(f"'{name}' of {value}" for name, value in named.items())
         raise TypeError(f"For '{op}', the dtypes must be the same, but got {listed}.")
+
+
+class FormError(TypeError, ValueError):
+    """An argument has the wrong form. MindSpore raises either base class, by operator."""
 
 
 class OutOfRangeError(IndexError, RuntimeError, ValueError):

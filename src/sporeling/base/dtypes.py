@@ -49,6 +49,22 @@ class DType:
     def is_unsigned(self) -> bool:
         return self.numpy.kind == "u"
 
+    is_floating_point = is_float
+
+    @property
+    def is_signed(self) -> bool:
+        return self in NUMBERS and not self.is_unsigned
+
+    def to_real(self) -> DType:
+        """Return the dtype of the real part."""
+        return real_part(self)
+
+    def to_complex(self) -> DType:
+        """Return the complex dtype that holds this floating one."""
+        if self not in INEXACT:
+            raise TypeError(f"For 'to_complex', the dtype must be floating or complex, but got {self}.")
+        return complex128 if self in (float64, complex128) else complex64
+
     def __str__(self) -> str:
         return self.label
 

@@ -26,6 +26,10 @@ def _host_transform(x: Array, name: str, sizes: Shape, axes: Shape, norm: str) -
     return getattr(fft, name)(x, sizes, axes, norm)
 
 
+def _transform_on_gpu(cupy: Any, x: Any, name: str, sizes: Shape, axes: Shape, norm: str) -> Any:
+    return getattr(cupy.fft, name)(x, sizes, axes, norm)
+
+
 def _resized(x: T, sizes: Sequence[int], axes: Sequence[int]) -> T:
     """Crop the ends of axes, or extend them with zeros."""
     wanted = dict(zip(axes, sizes))
@@ -47,7 +51,7 @@ def _fourier(x: T, name: str, sizes: Shape, axes: Shape, norm: str) -> T:
     """Apply SciPy's function `name` to a tensor that needs no cropping or padding."""
     shape = shapes.replace(x.shape, axes[-1], sizes[-1] // 2 + 1 if name == "rfftn" else sizes[-1])
     spec = Spec(shape, dtypes.real_part(x.dtype) if name == "irfftn" else complex_dtype(x.dtype))
-    (value,) = host_call(_host_transform, [x], [spec], name, sizes, axes, norm)
+    (value,) = host_call(_host_transform, [x], [spec], name, sizes, axes, norm, on_gpu=_transform_on_gpu)
     return with_gradient(value, _fourier_gradient, [x], name, sizes, axes, norm)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import os
 import threading
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -55,6 +57,11 @@ def _renew_lock() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_lock)
+
+
+def turn(written: Iterable[object]) -> AbstractContextManager[object]:
+    """Return what compiled code must hold while it writes to these tensors, in case one is a generator's state."""
+    return _drawing if _Counter in map(type, written) else nullcontext()
 
 
 class Generator:

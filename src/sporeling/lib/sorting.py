@@ -18,7 +18,7 @@ from sporeling.prims.indexing import Gather
 from sporeling.runtime.composite import composite
 
 
-def _keys(values: Array) -> Any:
+def _keys(values: Array, xp: Any = np) -> Any:
     """Return signed integers of 32 or 64 bits that are ordered as `values` are."""
     signed: Any = np.int64 if values.itemsize == 8 else np.int32
     if values.dtype.kind == "u" and values.itemsize >= 4:
@@ -26,9 +26,9 @@ def _keys(values: Array) -> Any:
     if values.dtype.kind in "iub":
         return values.astype(signed, copy=False)
     # Adding zero makes the two zeros equal. The other bits of a negative float grow as it falls.
-    floats = np.asarray(values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0)
+    floats = xp.asarray(values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0)
     bits, greatest = floats.view(signed), np.iinfo(signed).max
-    bits[np.isnan(floats)] = greatest
+    bits[xp.isnan(floats)] = greatest
     return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)
 
 
@@ -45,6 +45,11 @@ def _leading(values: Array, count: int, descending: bool) -> Any:
         tagged = tagged[..., :count]
     tagged.sort()
     return tagged[..., :count] & 0xFFFFFFFF
+
+
+def _leading_on_gpu(cupy: Any, values: Any, count: int, descending: bool) -> Any:
+    keys = _keys(values, cupy)
+    return cupy.argsort(~keys if descending else keys, kind="stable")[..., :count]
 
 
 def _greatest_few(rows: T, count: int) -> T:
@@ -74,7 +79,7 @@ def topk(input: T, k: int | None, axis: int = -1, largest: bool = True, dtype: D
     if descending and 0 < count <= min(8, rows.shape[-1] // 16) and rows.size > 2**14:
         order = _greatest_few(views.stop_gradient(rows), count)
     else:
-        (order,) = host_call(_leading, [views.stop_gradient(rows)], [spec], count, descending)
+        (order,) = host_call(_leading, [views.stop_gradient(rows)], [spec], count, descending, on_gpu=_leading_on_gpu)
     order = views.swapaxes(order, position, -1)
     values, order = Gather(position)(views.at_least(input, 1), order), astype(order, dtype)
     return (values, order) if input.ndim or not count else (values.reshaped(()), order.reshaped(()))

@@ -155,9 +155,10 @@ class _Add(Pointwise):
     def prepare(self, a: Value, b: Value) -> Value | None:
         # The gradients of many small slices would otherwise each cost a pass over the whole.
         for base, part in ((a, b), (b, a)):
-            if isinstance(part.prim, Embed) and base.shape == part.shape and constant_of(part.operands[1]) == 0:  # noqa: SIM102
-                if 8 * part.operands[0].spec.size <= part.spec.size:
-                    return Overwrite(part.prim.region, adds=True)(base, part.operands[0])
+            if isinstance(part.prim, Embed | Overwrite) and base.shape == part.shape:
+                inner, background = part.operands[:: 1 if isinstance(part.prim, Embed) else -1]
+                if fill_of(background) == 0 and 8 * inner.spec.size <= part.spec.size:
+                    return Overwrite(part.prim.region, adds=True)(base, inner)
         return None
 
 

@@ -139,7 +139,7 @@ class _Operator:
         try:
             variant = self.variants.get(signature)
         except TypeError:
-            self._check(inspect.signature(self.body).bind(*args, **kwargs).arguments)
+            self._checked(args, kwargs)
             raise TypeError(f"For '{self.name}', arguments must be Tensors or plain values, but got {args}.") from None
         if variant is None:
             variant = remember(self.variants, signature, self._trace(args, kwargs, tensors), _SIGNATURES_KEPT)
@@ -183,26 +183,28 @@ class _Operator:
             return from_array(to_array(argument))
         raise TypeError(f"For '{self.name}', an operand must be a Tensor or a number, but got {argument!r}.")
 
-    def _check(self, arguments: dict[str, Any]) -> None:
-        """Require tensors where the body's annotations name them."""
+    def _checked(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Return the arguments by name. Require tensors where the body's annotations name them."""
+        try:
+            arguments = inspect.signature(self.body).bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise TypeError(f"For '{self.name}', {error}.") from None
         for name, value in arguments.items():
             annotation = self.body.__annotations__.get(name)
-            if annotation == "Sequence[T]" and isinstance(value, tuple | list):
+            if name in self.promote:
+                is_right = value is not None or "None" in str(annotation)
+            elif annotation == "Sequence[T]" and isinstance(value, tuple | list):
                 is_right = all(isinstance(item, TensorCore) for item in value)
             else:
                 is_wanted = annotation in ("T", "Sequence[T]") or (annotation == "T | None" and value is not None)
-                is_right = (
-                    not is_wanted
-                    or name in self.promote
-                    or (isinstance(value, TensorCore) and annotation != "Sequence[T]")
-                )
+                is_right = not is_wanted or (isinstance(value, TensorCore) and annotation != "Sequence[T]")
             if not is_right:
                 wanted = "a tuple or list of Tensors" if annotation == "Sequence[T]" else "a Tensor"
                 raise TypeError(f"For '{self.name}', '{name}' must be {wanted}, but got {type(value).__name__}.")
+        return arguments
 
     def _trace(self, args: tuple[Any, ...], kwargs: dict[str, Any], tensors: list[Any]) -> _Variant:
-        arguments = inspect.signature(self.body).bind(*args, **kwargs).arguments
-        self._check(arguments)
+        arguments = self._checked(args, kwargs)
         operands = [arguments[name] for name in self.promote if arguments.get(name) is not None]
         leading = operands or trees.leaves(list(arguments.values()), TensorCore)[:1]
         given = working = None

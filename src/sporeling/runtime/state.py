@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from sporeling.runtime.tape import Tape
     from sporeling.runtime.trace import Trace
+
+R = TypeVar("R")
 
 
 class State(threading.local):
@@ -20,26 +21,36 @@ class State(threading.local):
     is_plain: bool = True
     """Whether there is neither."""
 
-    def enter(self, trace: Trace | None, tapes: tuple[Tape, ...]) -> None:
-        self.trace, self.tapes, self.is_plain = trace, tapes, trace is None and not tapes
-
 
 state = State()
 
 
-@contextmanager
-def switched(trace: Trace | None, tapes: tuple[Tape, ...] = ()) -> Iterator[None]:
-    """Run a block under another trace and other tapes."""
-    outer = state.trace, state.tapes
-    state.enter(trace, tapes)
-    try:
-        yield
-    finally:
-        state.enter(*outer)
+class switched:
+    """Runs a block under another trace and other tapes.
+
+    This is no generator, since one that Ctrl-C left suspended would restore a stale state when it is collected.
+    """
+
+    def __init__(self, trace: Trace | None, tapes: tuple[Tape, ...] = ()) -> None:
+        self._inner = trace, tapes, trace is None and not tapes
+
+    def __enter__(self) -> None:
+        self._outer = state.trace, state.tapes, state.is_plain
+        state.trace, state.tapes, state.is_plain = self._inner
+
+    def __exit__(self, *error: object) -> None:
+        state.trace, state.tapes, state.is_plain = self._outer
+
+    def run(self, work: Callable[[], R]) -> R:
+        """Return `work()`. Ctrl-C can strike as `__exit__` is called, but cannot keep this from restoring the state."""
+        outer = state.trace, state.tapes, state.is_plain
+        try:
+            state.trace, state.tapes, state.is_plain = self._inner
+            return work()
+        finally:
+            state.trace, state.tapes, state.is_plain = outer
 
 
-@contextmanager
-def no_grad() -> Iterator[None]:
+def no_grad() -> switched:
     """Run a block without recording for gradients."""
-    with switched(state.trace):
-        yield
+    return switched(state.trace)

@@ -62,8 +62,7 @@ def is_constant(value: Value) -> bool:
 def on_values(function: Callable[..., Any], values: Sequence[Value]) -> Any:
     """Call a function of tensors on graph values, and return its results with values in place of tensors."""
     trace = Trace()
-    with switched(trace):
-        return trees.map_leaves(trace.read, function(*map(trace.wrap, values)), TensorCore)
+    return switched(trace).run(lambda: trees.map_leaves(trace.read, function(*map(trace.wrap, values)), TensorCore))
 
 
 def to_graph(function: Callable[..., Any], specs: Sequence[Spec]) -> tuple[Graph, Any]:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from sporeling.backends import devices
 from sporeling.backends.world import Group
 from sporeling.base import dtypes
 from sporeling.base.shapes import Shape
@@ -53,16 +54,26 @@ def _advance(token: Array, result: Array) -> Array:
     return token + 1
 
 
-def _exchange(action: Callable[..., Array], x: T, shape: Shape, *settings: Hashable) -> T:
+def _advance_on_gpu(cupy: Any, token: Any, result: Any) -> Any:
+    return token + 1
+
+
+def _sum_on_gpu(cupy: Any, token: Any, array: Any, action: Any, is_empty: bool) -> Any:
+    from sporeling.backends.cuda import nccl
+
+    return nccl.total(cupy, array, action.__self__)
+
+
+def _exchange(action: Callable[..., Array], x: T, shape: Shape, *settings: Hashable, on_gpu: Any = None) -> T:
     """Return `action(array, *settings)`, which has `shape` and the dtype of `x`."""
-    if state.trace is None:
+    if state.trace is None and devices.current() == "CPU":
         result: T = exchange.from_array(action(exchange.peek(x), *settings))
         return result
     # A graph drops a step whose result is empty, so such a one returns the token instead.
     token, is_empty = _token(), 0 in shape
     spec = token._layout.spec if is_empty else Spec(shape, x.dtype)
-    (result,) = host_call(_step, [token, x], [spec], action, is_empty, *settings)
-    mutation.write(token, host_call(_advance, [token, result], [token._layout.spec])[0])
+    (result,) = host_call(_step, [token, x], [spec], action, is_empty, *settings, on_gpu=on_gpu)
+    mutation.write(token, host_call(_advance, [token, result], [token._layout.spec], on_gpu=_advance_on_gpu)[0])
     return creation.full(shape, 0, x.dtype) if is_empty else result
 
 
@@ -73,7 +84,10 @@ def _linear(forward: Callable[[T], T], transpose: Callable[[T], T], x: T) -> T:
 
 def _sum(x: T, group: Group) -> T:
     wide = creation.astype(x, dtypes.int32 if x.dtype is dtypes.bool_ else dtypes.widened(x.dtype))
-    total = _linear(lambda value: _exchange(group.sum, value, x.shape), lambda grad: _sum(grad, group), wide)
+    twin = _sum_on_gpu if wide.dtype.is_float and x.size else None
+    total = _linear(
+        lambda value: _exchange(group.sum, value, x.shape, on_gpu=twin), lambda grad: _sum(grad, group), wide
+    )
     return creation.astype(total, x.dtype)
 
 

@@ -37,13 +37,16 @@ class Differentiation:
         self._weight_order = [id(weight) for weight in weights]
         self._watched: list[Any] = []
         given, earlier = list(args), [weight._edge for weight in self._weights]
+
+        def record() -> Any:
+            for weight in self._weights:
+                self._tape.watch(weight)
+            for position in dict.fromkeys(positions):
+                given[position] = trees.map_leaves(self._watch, given[position], TensorCore)
+            return function(*given)
+
         try:
-            with switched(state.trace, (*state.tapes, self._tape)):
-                for weight in self._weights:
-                    self._tape.watch(weight)
-                for position in dict.fromkeys(positions):
-                    given[position] = trees.map_leaves(self._watch, given[position], TensorCore)
-                self.result = function(*given)
+            self.result = switched(state.trace, (*state.tapes, self._tape)).run(record)
             self.outputs = trees.leaves(self.result[0] if has_aux else self.result, TensorCore)
             self._edges = [output._edge for output in self.outputs]
         except BaseException:

@@ -6,6 +6,7 @@ import gc
 import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sporeling.base import trees
@@ -16,6 +17,7 @@ from sporeling.runtime.composite import describe
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.exchange import restore_layouts
 from sporeling.runtime.state import state, switched
+from sporeling.transforms import printing
 from sporeling.transforms.segments import Recorder, Segment, unshared
 
 
@@ -56,6 +58,7 @@ class _Replay:
     result: Any
     updates: list[tuple[int, int]]
     """The arguments that the function writes to, and the slots of their new contents."""
+    printed: str
 
     def holds(self) -> bool:
         return clock.changed < self.began and all(getattr(holder, name) == value for holder, name, value in self.guards)
@@ -83,6 +86,8 @@ class Jitted:
         key, arguments = _signature(args, kwargs)
         for replay in self._replays.get(key, ()):
             if replay.holds():
+                if replay.printed:
+                    print(replay.printed, end="")
                 return replay(arguments)
         return self._trace(function, args, kwargs, Recorder())
 
@@ -107,8 +112,8 @@ class Jitted:
         stand_ins = {id(argument): recorder.stand_in(given) for argument, given in zip(arguments, inputs)}
         args, kwargs = _substituted((args, kwargs), stand_ins)
         began = clock.traced = clock.now()
-        with switched(recorder):
-            result = function(*args, **kwargs)
+        with printing.noted():
+            result = switched(recorder).run(partial(function, *args, **kwargs))
         del args, kwargs
         # Objects made during the trace live on in its guards and results, so changes to them count from now on.
         clock.traced = clock.now()
@@ -205,4 +210,5 @@ def _to_replay(
         recorder.sources[len(stand_ins) :],
         trees.map_leaves(lambda x: _Slot(slots[id(x)]) if id(x) in slots else x, result, TensorCore),
         [(position, slot) for slot, position in enumerate(changed, len(stand_ins))],
+        "".join(recorder.printed),
     )

@@ -10,6 +10,7 @@ from sporeling.backends import devices
 from sporeling.base.bounded import remember
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
+from sporeling.lib import random
 from sporeling.runtime import mutation, tape
 from sporeling.runtime.core import Layout, TensorCore, make, root_of
 from sporeling.runtime.dispatch import view_value
@@ -45,12 +46,14 @@ class Segment:
     def run(self, sources: Sequence[TensorCore], may_overwrite: bool = True) -> list[Any]:
         """Update the written tensors among `sources`, and return the other outputs. No trace may be active."""
         in_place = may_overwrite and not tape.unfinished
-        results = self.compiled(sources, in_place)(sources)
-        for position in reversed(self.written):
-            if in_place:
-                mutation.mark_changed(sources[position])
-            else:
-                mutation.replace(sources[position], results.pop())
+        compiled = self.compiled(sources, in_place)
+        with random.turn([sources[position] for position in self.written]):
+            results = compiled(sources)
+            for position in reversed(self.written):
+                if in_place:
+                    mutation.mark_changed(sources[position])
+                else:
+                    mutation.replace(sources[position], results.pop())
         return results
 
 
@@ -70,6 +73,7 @@ class Recorder(Trace):
         self.dry = dry
         self.guards: dict[tuple[int, str], tuple[object, str, object]] = {}
         self.is_replayable = True
+        self.printed: list[str] = []
         self._originals: dict[int, tuple[TensorCore, Array, Layout]] = {}
         self._begin()
 
