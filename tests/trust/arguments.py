@@ -14,6 +14,7 @@ import random
 import re
 import sys
 import warnings
+import zlib
 from collections import Counter
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ import numpy as np
 import pytest
 
 import mindspore as ms
-from mindspore import Parameter, Tensor, nn, ops
+from mindspore import Parameter, Tensor, nn
 from sporeling.backends.cpu import program
 from sporeling.base import trees
 from sporeling.base.settings import settings
@@ -33,17 +34,20 @@ from tests.trust.children import outcomes
 
 SPACES = (
     "ops ops.operations._grad_ops ops.operations._inner_ops nn mint mint.nn mint.nn.functional mint.linalg"
-    " mint.special numpy numpy.fft scipy.linalg"
+    " mint.special numpy numpy.fft scipy.linalg dataset.vision dataset.transforms dataset.text"
 )
 TESTS = [
+    "tests/data/test_vision.py",
+    "tests/data/test_text.py",
     "tests/arrays",
     "tests/network",
     "tests/ops",
     "tests/files/test_sequence_layers.py",
     "tests/training/test_update_operators.py",
     "tests/training/test_optimizers.py",
+    "tests/framework/test_cell.py",
 ]
-EFFECTS = re.compile("(?i)dump|custom|pyfunc|print|register|summary|(while|fori)_?loop")
+EFFECTS = re.compile("(?i)dump|custom|pyfunc|print|register|summary|^(read|write)_|(while|fori)_?loop")
 """What writes files, loads code, changes the process or loops for as long as it is told to is left out."""
 INTEGERS = (0, -1, -7, 1, 9, 2**31 - 1, 2**32 + 1, 2**40, -(2**40), 2**62, 2**63 - 1, -(2**63), 10**30)
 FLOATS = (0.0, -1.0, 1e-30, 1e30, 1e300, np.nan, np.inf, -np.inf)
@@ -71,14 +75,25 @@ def public():
     for space, owner in owners.items():
         for name in dir(owner):
             value = inspect.getattr_static(owner, name, None)
-            is_class = isinstance(value, type) and issubclass(value, ops.Primitive | nn.Cell)
+            is_class = isinstance(value, type) and any("__call__" in vars(base) for base in value.__mro__)
             is_public = not name.startswith("_") or name in ("__getitem__", "__setitem__", "__pow__", "__matmul__")
-            if is_public and (is_class or inspect.isfunction(value)) and not EFFECTS.search(name):
+            is_ours = (is_class or inspect.isfunction(value)) and value.__module__.startswith(
+                ("mindspore", "sporeling")
+            )
+            if is_public and is_ours and not EFFECTS.search(name):
                 found[f"{space}.{name}"] = owner, name
     return found
 
 
 PUBLIC = public()
+
+
+def _method(kind, name):
+    """Return a method as a function that takes `self`, even if it is static."""
+    function = getattr(kind, name)
+    if isinstance(inspect.getattr_static(kind, name), staticmethod):
+        return lambda self, *args, **kwargs: function(*args, **kwargs)
+    return function
 
 
 def overheard(tests):
@@ -109,9 +124,8 @@ def overheard(tests):
 
     with pytest.MonkeyPatch.context() as patch:
         targets = [(owner, name, getattr(owner, name)) for owner, name in PUBLIC.values()]
-        methods = {
-            (x, role): getattr(x, role) for *_, x in targets if isinstance(x, type) for role in ("__init__", "__call__")
-        }
+        kinds = [target for *_, target in targets if isinstance(target, type)]
+        methods = {(kind, role): _method(kind, role) for kind in kinds for role in ("__init__", "__call__")}
         for (kind, role), method in methods.items():
             patch.setattr(kind, role, listening(method, role))
         for owner, name, target in targets:
@@ -125,9 +139,13 @@ def overheard(tests):
 def _parameters(target):
     if not isinstance(target, type):
         return [list(inspect.signature(target).parameters.values())]
-    body = target.construct if issubclass(target, nn.Cell) else target.__call__
-    methods = target.__init__, body
-    return [list(inspect.signature(x).parameters.values())[1:] if inspect.isfunction(x) else [] for x in methods]
+    stages = []
+    for name in ("__init__", "construct" if issubclass(target, nn.Cell) else "__call__"):
+        method, is_static = getattr(target, name), isinstance(inspect.getattr_static(target, name), staticmethod)
+        stages.append(
+            list(inspect.signature(method).parameters.values())[not is_static :] if inspect.isfunction(method) else []
+        )
+    return stages
 
 
 def _guess(parameter, shape, draw):
@@ -153,11 +171,13 @@ def guessed(name, draw):
         (tuple(_guess(x, shape, draw) for x in stage if x.default is x.empty and x.kind < x.KEYWORD_ONLY), {})
         for stage in _parameters(getattr(*PUBLIC[name]))
     ]
+    if name.startswith("dataset") and len(stages) == 2:
+        stages[1] = (noise(6, 5, 3, dtype=np.uint8, low=0, high=256),), {}
     return Call(name, tuple(stages))
 
 
 def _spoilt_array(x, draw):
-    axis, kind = draw.randrange(max(x.ndim, 1)), draw.randrange(10)
+    axis, kind = draw.randrange(max(x.ndim, 1)), draw.randrange(4, 9) if x.dtype.kind in "USO" else draw.randrange(10)
     if kind < 4 and x.size:
         x = x.astype(np.int64) if x.dtype.kind in "iu" and draw.random() < 0.5 else x.copy()
         value = np.array(draw.choice(INTEGERS[:-1] if x.dtype.kind in "iub" else FLOATS)).astype(x.dtype)
@@ -218,14 +238,25 @@ class Guarded(program.Program):
         return super().__call__(*arrays)
 
 
-def attempt(call):
+def _differentiated(function):
+    """Return a compiled function that also takes the gradients of the positional arguments."""
+
+    def both(*args, **kwargs):
+        floats = [at for at, x in enumerate(args) if any(y.dtype.is_float for y in trees.leaves(x, Tensor))]
+        return ms.value_and_grad(lambda *given: function(*given, **kwargs), tuple(floats))(*args)
+
+    return ms.jit(both)
+
+
+def attempt(call, with_gradients=False):
     """Make a call. A failure of our own invariants, or of the compiler, is no refusal."""
     result = getattr(*PUBLIC[call.name])
     try:
-        for (args, kwargs), parameters in zip(call.stages, _parameters(result)):
+        for stage, parameters in zip(call.stages, _parameters(result)):
             states = [at for at, x in enumerate(parameters) if x.annotation == "Parameter"]
-            args = [Parameter(x) if at in states else x for at, x in enumerate(tensors(args))]
-            result = result(*args, **tensors(kwargs))
+            args, kwargs = stage if call.name.startswith("dataset") else tensors(stage)
+            function = _differentiated(result) if with_gradients and stage is call.stages[-1] else result
+            result = function(*[Parameter(x) if at in states else x for at, x in enumerate(args)], **kwargs)
     except (AssertionError, SystemError, RecursionError, NameError):
         raise
     except Exception as error:
@@ -248,24 +279,27 @@ def valid_calls(names, tests):
         return next((at for at, call in enumerate(guesses[name]) if attempt(call) == "accepted"), None)
 
     found = dict(zip(guesses, outcomes(first_valid, list(guesses))))
-    print(f"{len(names)} callables, {sum(not isinstance(at, int) for at in found.values())} without a valid call")
+    missed = [name for name, at in found.items() if not isinstance(at, int)]
+    print(f"{len(names)} callables, {len(missed)} without a valid call:", *missed)
     return calls | {name: [guesses[name][at]] if isinstance(at, int) else guesses[name] for name, at in found.items()}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--names", default="", help="a pattern for the names to call")
-    parser.add_argument("--part", default="0/1", help="K/N for every Nth name, from the Kth")
+    parser.add_argument("--part", default="0/1", help="K/N for the Kth of N parts of the names")
     parser.add_argument("--tests", nargs="+", default=TESTS, help="the tests to overhear valid calls from")
     parser.add_argument("--calls", type=int, default=30, help="calls for each name")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kernels", action="store_true", help="run generated kernels, between guard pages")
+    parser.add_argument("--gradients", action="store_true", help="compile each call with its gradients")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     first, step = map(int, options.part.split("/"))
     distinct = {getattr(*PUBLIC[name]): name for name in reversed(PUBLIC) if re.search(options.names, name)}
+    names = [name for name in sorted(distinct.values()) if zlib.crc32(name.encode()) % step == first]
     calls = []
-    for name, valid in valid_calls(sorted(distinct.values())[first::step], options.tests).items():
+    for name, valid in valid_calls(names, options.tests).items():
         draw = random.Random(f"{name}{options.seed}")
         for turn in range(options.calls):
             call = spoilt_call(draw.choice(valid), draw)
@@ -273,7 +307,8 @@ def main():
     if options.kernels:
         settings.tiny, program.Program = -1, Guarded
     counts = Counter()
-    for call, outcome in zip(calls, outcomes(attempt, calls, 10 if options.kernels else 2), strict=True):
+    results = outcomes(lambda call: attempt(call, options.gradients), calls, 10 if options.kernels else 3)
+    for call, outcome in zip(calls, results, strict=True):
         counts[outcome.split()[0]] += 1
         if outcome.startswith("FAULT"):
             print(outcome, call, flush=True)

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import resource
 import signal
 import subprocess
 import sys
@@ -36,10 +35,14 @@ def finish(process):
 
 
 def _peak():
+    import resource  # Windows has none, and skips the tests that need it.
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
 
 
 def _work(attempt, items, seconds, pipe):
+    import resource
+
     size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (size + ROOM, size + ROOM))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

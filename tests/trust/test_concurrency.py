@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import mindspore as ms
+import mindspore.dataset as ds
 from mindspore import Tensor, nn, ops
 from tests.harness import assert_close, noise
 from tests.trust.children import finish, start
@@ -66,6 +67,15 @@ def test_threads_draw_different_numbers(mode):
     draw, seen = ms.jit(lambda: ops.rand(50000)) if mode.is_graph else lambda: ops.rand(50000), []
     together(lambda _: seen.append(tuple(draw()[:4].tolist())))
     assert len(set(seen)) == len(seen)
+
+
+def test_threads_that_read_seeded_datasets_put_the_global_generator_back():
+    def source():
+        yield from np.random.rand(20, 1, 1)
+
+    before, seen = np.random.mtrand.get_bit_generator(), []
+    together(lambda _: seen.append(len(list(ds.GeneratorDataset(source, "x")))), turns=5)
+    assert (np.random.mtrand.get_bit_generator(), set(seen)) == (before, {20})
 
 
 @posix

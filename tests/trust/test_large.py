@@ -1,4 +1,4 @@
-"""Tensors of over 2**31 elements. They take up to 11 GB, so these run only with SPORELING_TEST_LARGE=1."""
+"""Tensors of over 2**31 elements. They take up to 13 GB, so these run only with SPORELING_TEST_LARGE=1."""
 
 import os
 
@@ -8,7 +8,7 @@ import pytest
 import mindspore as ms
 from mindspore import Tensor, ops
 
-pytestmark = pytest.mark.skipif(not os.environ.get("SPORELING_TEST_LARGE"), reason="needs 11 GB of memory")
+pytestmark = pytest.mark.skipif(not os.environ.get("SPORELING_TEST_LARGE"), reason="needs 13 GB of memory")
 ROWS, COLUMNS = 2**15 + 3, 2**16 + 1
 SIZE = ROWS * COLUMNS
 PLACES = [5, 2**31 + 1, SIZE - 1]
@@ -69,10 +69,12 @@ def test_cumsum(run):
     assert [totals[place + shift].item() for place in PLACES for shift in (-1, 0)] == [0, 1, 1, 3, 3, 6]
 
 
-def test_matmul(run):
-    """Sixteen-bit floats are multiplied as float32, so both the large operand and the large result are of that."""
-    x = marked(np.float32).reshape(ROWS, COLUMNS)
-    assert marks(run(ops.matmul, x, ops.ones((COLUMNS, 1)))) == {p // COLUMNS: n for n, p in enumerate(PLACES, 1)}
-    del x
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_matmul_of_a_large_operand(run, dtype):
+    sums = run(ops.matmul, marked(dtype).reshape(ROWS, COLUMNS), Tensor(np.ones((COLUMNS, 1), dtype)))
+    assert marks(sums) == {place // COLUMNS: n for n, place in enumerate(PLACES, 1)}
+
+
+def test_matmul_with_a_large_result(run):
     left, right = [ops.one_hot(Tensor([n - 1, n - 2]), n).astype(ms.float32) for n in (ROWS, COLUMNS)]
     assert marks(run(ops.matmul, left.T, right)) == {SIZE - 1: 1, SIZE - COLUMNS - 2: 1}

@@ -5,6 +5,7 @@ import gzip
 import shutil
 import sqlite3
 import struct
+import sys
 import tracemalloc
 
 import numpy as np
@@ -14,11 +15,13 @@ import mindspore as ms
 import mindspore.dataset as ds
 from mindspore import Tensor
 from mindspore._formats import ckpt
+from mindspore.dataset import vision
 from sporeling.base import bounded
 from tests.data.helpers import rows
 from tests.data.record_cases import WRITTEN
 from tests.data.tfrecords import EXAMPLES, field, framed, masked_crc
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux states the machine's memory")
 HUGE = 1 << 40
 
 
@@ -108,3 +111,17 @@ def test_other_files_of_data_sets_are_named(tmp_path, content):
     for read in (ds.ManifestDataset, lambda x: ds.CocoDataset(tmp_path, x), lambda x: len(ds.SVHNDataset(tmp_path))):
         with pytest.raises(RuntimeError, match=path.name):
             read(path)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ms.ops.tensor_split(ms.ops.ones(3), HUGE),
+        lambda: ms.nn.TransformerEncoder(ms.nn.ReLU(), HUGE),
+        lambda: ms.nn.LSTM(1, 1, HUGE),
+        lambda: vision.CutOut(1, HUGE),
+    ],
+)
+def test_counts_that_no_machine_could_go_through(call):
+    with pytest.raises(MemoryError, match=f"' = {HUGE} would take"):
+        call()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import random
 import threading
 from collections.abc import Callable
@@ -94,21 +95,32 @@ def with_draws(seed: int, work: Callable[[], R]) -> R:
 
 
 _spare_generators: list[np.random.MT19937] = []
+_borrowers: dict[int, int] = {}
+"""By process, the thread that has put the global generators aside."""
 
 
 def with_globals(seed: int, work: Callable[[], R]) -> R:
-    """Do `work` with the global generators of Python and NumPy started from `seed`, and then put them back."""
+    """Do `work` with the global generators of Python and NumPy started from `seed`, and then put them back.
+
+    While another thread is doing so, `work` shares that thread's draws; two threads would put back each other's.
+    """
+    process, thread = os.getpid(), threading.get_ident()
+    is_nested = _borrowers.get(process) == thread
+    if _borrowers.setdefault(process, thread) != thread:
+        return work()
     python_state, numpy_generator = random.getstate(), mtrand.get_bit_generator()
     spare = _spare_generators.pop() if _spare_generators else np.random.MT19937()
-    mtrand.set_bit_generator(spare)
-    np.random.seed((seed ^ seed >> 32) % 2**32)
-    random.seed(seed + 1)
     try:
+        mtrand.set_bit_generator(spare)
+        np.random.seed((seed ^ seed >> 32) % 2**32)
+        random.seed(seed + 1)
         return work()
     finally:
         random.setstate(python_state)
         mtrand.set_bit_generator(numpy_generator)
         _spare_generators.append(spare)
+        if not is_nested:
+            del _borrowers[process]
 
 
 def globals_state() -> object:

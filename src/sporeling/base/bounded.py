@@ -42,7 +42,7 @@ def require_room(what: object, nbytes: int) -> None:
 
 
 def affordable(op: str, name: str, value: object, least: int | None = None) -> int:
-    """Return an int that says how many tensors or layers to make, if at a kilobyte each they would fit the machine."""
+    """Return a count of tensors, layers or steps, if at a kilobyte each they would fit the machine."""
     count = check.integer(op, name, value, least)
     require_room(f"For '{op}', '{name}' = {count}", count << 10)
     return count

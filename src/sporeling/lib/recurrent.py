@@ -118,6 +118,7 @@ def network(
     for part in state:
         if views.require_tensor(kind, "hx", part).ndim != 3 or len(part) != len(weights):
             raise ValueError(f"For '{kind}', 'hx' must have shape ({len(weights)}, batch, size), but got {part.shape}.")
+        check.dtype(kind, "hx", part.dtype, FLOATS)
     last = []
     for first in range(0, len(weights), directions):
         x = random.dropout(x, dropout) if first and dropout else x

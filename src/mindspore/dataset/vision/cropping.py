@@ -16,6 +16,7 @@ from mindspore.dataset.vision._geometry import Box, Picture
 from mindspore.dataset.vision._options import Range, Size
 from mindspore.dataset.vision.utils import Border, Inter, SliceMode
 from sporeling.base import check
+from sporeling.base.bounded import affordable
 from sporeling.ir.graph import Array
 
 _SMALL_PIXELS = 64 * 64
@@ -207,7 +208,7 @@ class RandomResizedCrop(Placed):
         op = type(self).__name__
         self.size, self.interpolation = _options.size(op, size), _options.inter(op, interpolation)
         self.scale, self.ratio = _options.interval(op, "scale", scale, 0), _options.interval(op, "ratio", ratio, 1e-9)
-        self.max_attempts = check.positive_int(op, "max_attempts", max_attempts)
+        self.max_attempts = affordable(op, "max_attempts", max_attempts, 1)
 
     def _choose(self, height: int, width: int) -> Box:
         draws, (narrowest, widest) = _seeds.draws(), self.ratio

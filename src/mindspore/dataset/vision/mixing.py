@@ -14,6 +14,7 @@ from mindspore.dataset.vision import _geometry, _options
 from mindspore.dataset.vision._options import Range
 from mindspore.dataset.vision.utils import ImageBatchFormat
 from sporeling.base import check
+from sporeling.base.bounded import affordable
 from sporeling.ir.graph import Array
 
 
@@ -29,7 +30,7 @@ class CutOut(Transform):
 
     def __init__(self, length: int, num_patches: int = 1, is_hwc: bool = True) -> None:
         self.length = check.positive_int("CutOut", "length", length)
-        self.num_patches = check.positive_int("CutOut", "num_patches", num_patches)
+        self.num_patches = affordable("CutOut", "num_patches", num_patches, 1)
         self.is_hwc = check.boolean("CutOut", "is_hwc", is_hwc)
 
     def _apply(self, value: Array) -> Array:
@@ -72,7 +73,7 @@ class RandomErasing(Transform):
         max_attempts: int = 10,
     ) -> None:
         op = "RandomErasing"
-        self.prob, self.max_attempts = _options.chance(op, prob), check.positive_int(op, "max_attempts", max_attempts)
+        self.prob, self.max_attempts = _options.chance(op, prob), affordable(op, "max_attempts", max_attempts, 1)
         self.scale, self.ratio = _options.interval(op, "scale", scale, 0), _options.interval(op, "ratio", ratio, 1e-9)
         self.value = (
             check.choice(op, "value", value, ["random"]) if isinstance(value, str) else np.reshape(value, (-1, 1, 1))

@@ -13,6 +13,7 @@ from mindspore.dataset.vision import _colour, _geometry, _options
 from mindspore.dataset.vision._options import Size
 from mindspore.dataset.vision.utils import AutoAugmentPolicy, Inter
 from sporeling.base import check
+from sporeling.base.bounded import affordable
 from sporeling.ir.graph import Array
 
 
@@ -107,7 +108,7 @@ class RandAugment(_Augment):
         fill_value: Size = 0,
     ) -> None:
         super().__init__(interpolation, fill_value)
-        self.num_ops = check.integer("RandAugment", "num_ops", num_ops, 0)
+        self.num_ops = affordable("RandAugment", "num_ops", num_ops, 0)
         self.num_magnitude_bins = check.integer("RandAugment", "num_magnitude_bins", num_magnitude_bins, 2)
         self.magnitude = check.number("RandAugment", "magnitude", magnitude, 0, num_magnitude_bins, "[)")
 
