@@ -106,7 +106,7 @@ def formats(folder):
     for format in ("ckpt", "safetensors"):
         for has_crc in (False, True):
             ms.save_checkpoint(net, folder / "net", append_dict=extras, crc_check=has_crc, format=format)
-            found[format + "-crc" * has_crc] = _checkpoint(folder / f"net.{format}", 0 if has_crc else 2)
+            found[format + "-crc" * has_crc] = _checkpoint(folder / f"net.{format}", 0 if has_crc else 5)
 
     record_cases.write(folder / "fuzzed", record_cases.records(9))
     for suffix, name in (("", "mindrecord"), (".db", "mindrecord-index")):
