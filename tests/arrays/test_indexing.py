@@ -406,3 +406,19 @@ class TestRefusals(RefusalTable):
             "'seq_lengths'",
         ),
     )
+
+
+@pytest.mark.parametrize(
+    "write", [lambda p, x: ops.scatter_add(p, Tensor([0]), x), ops.assign_add, lambda p, x: ops.assign_sub(p, -x)]
+)
+def test_the_result_of_a_write_follows_the_parameter_only_eagerly(write, mode):
+    total = Parameter(ops.zeros(1))
+    first, _ = [mode.run(lambda x: write(total, x), ops.ones(1)) for _ in range(2)]
+    assert (first.item(), total.item()) == (1 if mode.is_graph else 2, 2)
+
+
+@pytest.mark.parametrize("write", [ops.scatter_add, lambda p, i, x: ops.index_add(p, i, x, 0)])
+def test_updates_of_a_parameter_have_a_gradient(write, mode):
+    total = Parameter(ops.zeros(3))
+    gradient = ops.grad(lambda x: write(total, Tensor([2, 0]), x) * Tensor([1.0, 2.0, 3.0]))
+    assert_close(mode.run(gradient, ops.ones(2)), np.float32([3, 1]))

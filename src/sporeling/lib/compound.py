@@ -156,9 +156,11 @@ def _increment(op: str, variable: T, value: T | Scalar) -> T | Scalar:
 
 def assign_add(variable: T, value: T | Scalar) -> T:
     """Add `value` to `variable` in place, and return that."""
-    return write_back("assign_add", variable, arithmetic.add(variable, _increment("assign_add", variable, value)))
+    result = arithmetic.add(variable, _increment("assign_add", variable, value))
+    return subscripts.outcome(write_back("assign_add", variable, result))
 
 
 def assign_sub(variable: T, value: T | Scalar) -> T:
     """Subtract `value` from `variable` in place, and return that."""
-    return write_back("assign_sub", variable, arithmetic.sub(variable, _increment("assign_sub", variable, value)))
+    result = arithmetic.sub(variable, _increment("assign_sub", variable, value))
+    return subscripts.outcome(write_back("assign_sub", variable, result))

@@ -12,7 +12,7 @@ import numpy as np
 from sporeling.base import dtypes, shapes
 from sporeling.base.shapes import Shape
 from sporeling.lib import gathering, logic, views
-from sporeling.lib.creation import as_tensor
+from sporeling.lib.creation import as_tensor, copy
 from sporeling.lib.types import T
 from sporeling.prims.indexing import Scatter
 from sporeling.prims.views import Region, Reshape, Slice, whole
@@ -20,6 +20,7 @@ from sporeling.runtime import exchange, mutation
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.dispatch import Indexing, view
+from sporeling.runtime.state import state
 
 
 class _UnfitKeyError(IndexError, TypeError, ValueError):
@@ -209,3 +210,9 @@ def assign(target: T, value: Any, op: str = "assign") -> T:
         source = source.reshaped(target.shape)
     mutation.write(target, source)
     return target
+
+
+def outcome(target: T) -> T:
+    """Return the result of an operator that wrote to `target`: that, or while tracing its present value."""
+    # Compat: what a compiled function returns does not follow later writes to the target.
+    return target if state.trace is None else copy(target)

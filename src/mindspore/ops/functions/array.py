@@ -107,7 +107,7 @@ def identity(x: Any) -> Any:
 
 def assign(variable: Tensor, value: Any) -> Tensor:
     """Write `value` into `variable`, and return that."""
-    return subscripts.assign(variable, value)
+    return subscripts.outcome(subscripts.assign(variable, value))
 
 
 def depend(value: Any, expr: Any) -> Any:

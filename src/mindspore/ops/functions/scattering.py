@@ -9,6 +9,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check
 from sporeling.lib import scattering, subscripts
 from sporeling.lib.types import Scalar
+from sporeling.runtime.state import state
 
 _Rows = int | Sequence[int] | Tensor
 
@@ -18,7 +19,9 @@ slice_scatter = scattering.slice_scatter
 
 def _written(op: str, target: Tensor, value: Tensor) -> Tensor:
     """Write `value` into `target`, and return a view of that, which is a plain tensor even for a parameter."""
-    return subscripts.assign(target, value, op).reshaped(target.shape)
+    subscripts.assign(target, value, op)
+    # No gradient passes through a write to a parameter, and a compiled function's result follows no later write.
+    return target.reshaped(target.shape) if state.is_plain else value
 
 
 def _write_rows(op: str, target: Tensor, indices: Tensor, updates: Tensor, combine: str | None) -> Tensor:
