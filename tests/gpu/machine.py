@@ -5,6 +5,7 @@ and every access to device memory is checked for its bounds and its alignment.
 """
 
 import ctypes
+import itertools
 import mmap
 import random
 import re
@@ -195,8 +196,9 @@ done:
 """)
 
 _SHUFFLE = _with_fields("""
-define internal i32 @shuffle(ptr %m, i32 %members, i32 %value, i32 %distance, i32 %last) {
-  %board = get.ptr board
+define internal i32 @shuffle(ptr %m, i32 %side, i32 %members, i32 %value, i32 %distance, i32 %last) {
+  %boards = get.ptr board
+  %board = getelementptr [512 x i32], ptr %boards, i32 %side
   %wait = get.ptr wait
   %thread = get.i32 tid
   %other = xor i32 %thread, %distance
@@ -205,7 +207,6 @@ define internal i32 @shuffle(ptr %m, i32 %members, i32 %value, i32 %distance, i3
   store i32 %value, ptr %mine
   call void %wait(ptr %m)
   %result = load i32, ptr %theirs
-  call void %wait(ptr %m)
   ret i32 %result
 }
 """)
@@ -236,7 +237,7 @@ _TYPE = re.compile(r"<(\d+) x (\w+)>|\b(i8|i16|i32|i64|half|bfloat|float|double)
 
 def for_host(text):
     """Rewrite a kernel as a function of its parameters and the machine."""
-    lines, on_device = [], set()
+    lines, on_device, sides = [], set(), itertools.cycle((0, 1))
     for line in text.splitlines():
         name = line.partition(" = ")[0]
         derived = re.search(r"getelementptr \w+, ptr (%\w+)", line)
@@ -254,7 +255,8 @@ def for_host(text):
         line = re.sub(r"call void @llvm.nvvm.barrier.*", "call void %wait(ptr %m)", line)
         line = re.sub(r"%\w+ = atomicrmw fadd (ptr %\w+, bfloat \S+) .*", r"call void @add_bfloat(\1)", line)
         line = re.sub(r"\bbfloat\b", "i16", line)
-        line = line.replace("call i32 @llvm.nvvm.shfl.sync.bfly.i32(", "call i32 @shuffle(ptr %m, ")
+        if "call i32 @llvm.nvvm.shfl" in line:  # With two boards in turn, a shuffle takes one switch.
+            line = line.replace("@llvm.nvvm.shfl.sync.bfly.i32(", f"@shuffle(ptr %m, i32 {next(sides)}, ")
         if "@llvm.nvvm" not in line:
             lines.append(line.replace(' syncscope("device")', ""))
     body = _with_fields("\n".join(lines))

@@ -66,7 +66,7 @@ def form_teams(kernel: Kernel, lanes_along: Callable[[Var], int]) -> Teams | Non
         lanes = lanes_along(over[-1])
         steps = power_of_two(volume // lanes)
         wanted = max(WARP, steps // _SHORTEST_RUN, power_of_two(BUSY // loops.volume(kept)))
-        return Teams(kept, over, min(wanted, steps, THREADS), lanes=lanes)
+        return Teams(kept, over, min(wanted, steps, max(steps // 4, WARP), THREADS), lanes=lanes)
     lanes = lanes_along(kept[-1])
     count = loops.volume(kept) // lanes
     gap = THREADS if volume < 16 or count >= BUSY else min(power_of_two(count), WARP)
