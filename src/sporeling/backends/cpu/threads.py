@@ -1,7 +1,8 @@
 """Runs a list of kernels in one native call, sharing each kernel's chunks with a pool of threads.
 
 The caller claims chunks from the front and the workers from the back, so each tends to meet the data it touched in
-the previous kernel, and nobody waits for a worker that has not claimed anything. Workers are Python threads that
+the previous kernel, and nobody waits for a worker that has not claimed anything. Every other kernel goes through
+each half backwards, and so starts on what is still in the caches. Workers are Python threads that
 stay in native code, without the interpreter lock, until they have been idle for a moment; then they sleep.
 """
 
@@ -22,7 +23,7 @@ from sporeling.base.shapes import round_up
 from sporeling.ir.graph import Array
 
 # Words of the shared state. Those that different threads write lie in different cache lines.
-_TICKET, _DONE, _STEP, _BASES, _OWNED, _SLEEPERS, _YIELD = 0, 16, 32, 33, 48, 64, 65
+_TICKET, _DONE, _STEP, _BASES, _TURNS, _OWNED, _SLEEPERS, _YIELD = 0, 16, 32, 33, 34, 48, 64, 65
 _PATIENCE, _WORKER_PERIOD, _CALLER_PERIOD = 1 << 15, 1 << 11, 1 << 15
 """Idle spins before a worker sleeps, and between offers of the core to other processes, which may keep it for long."""
 _STATUS_BYTES = 64
@@ -42,12 +43,24 @@ try:
   br i1 %won, label %work, label %again
 work:
   %last = sub i64 %high, 1
-  %chunk = select i1 %front, i64 %low, i64 %last
+  %place = select i1 %front, i64 %low, i64 %last
   %step.at = getelementptr i64, ptr %pool, i64 {step}
   %bases.at = getelementptr i64, ptr %pool, i64 {bases}
   %done.at = getelementptr i64, ptr %pool, i64 {done}
   %step = load ptr, ptr %step.at
   %bases = load ptr, ptr %bases.at
+  %turns.at = getelementptr i64, ptr %pool, i64 {turns}
+  %turns = load i64, ptr %turns.at
+  %outward = trunc i64 %turns to i1
+  %chunks.at = getelementptr i64, ptr %step, i64 2
+  %chunks = load i64, ptr %chunks.at
+  %half = lshr i64 %chunks, 1
+  %early = icmp ult i64 %place, %half
+  %beyond = select i1 %early, i64 0, i64 %chunks
+  %ends = add i64 %half, %beyond
+  %flipped = xor i64 %place, -1
+  %mirrored = add i64 %ends, %flipped
+  %chunk = select i1 %outward, i64 %mirrored, i64 %place
   call void @perform(ptr %step, ptr %bases, i64 %chunk, ptr %scratch)
   atomicrmw add ptr %done.at, i64 1 release
   br label %again
@@ -147,6 +160,10 @@ alone:
 publish:
   store ptr %step, ptr %step.at
   store ptr %bases, ptr %bases.at
+  %turns.at = getelementptr i64, ptr %pool, i64 {turns}
+  %turns = load i64, ptr %turns.at
+  %turns.next = add i64 %turns, 1
+  store i64 %turns.next, ptr %turns.at
   store atomic i64 0, ptr %done.at monotonic, align 8
   %ticket = shl i64 %chunks, 32
   store atomic i64 %ticket, ptr %pool release, align 8
@@ -187,6 +204,7 @@ def module_texts(machine: target.Target) -> list[str]:
         "done": _DONE,
         "step": _STEP,
         "bases": _BASES,
+        "turns": _TURNS,
         "owned": _OWNED,
         "sleepers": _SLEEPERS,
         "yield_": _YIELD,
