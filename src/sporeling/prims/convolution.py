@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from sporeling.base import shapes
-from sporeling.base.shapes import Order, Shape
+from sporeling.base.shapes import Order, Shape, Strides
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Operand, Piece, Spec, Value
 from sporeling.prims.pointwise import conj
@@ -147,6 +147,11 @@ class ConvWeight(Convolving):
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
         return weight_order(len(out.shape))
+
+    def needed_order(self, operand: Spec, strides: Strides, offset: int) -> Order | None:
+        """Sums in vectors along a row are slow where they must also test for padding, so that is made real."""
+        is_image = operand.shape[2:] != self.counts and operand.shape[1] <= 2 * self.groups
+        return shapes.row_major(len(strides)) if is_image and self.groups > 1 and strides[-1] == 1 else None
 
     def prepare(self, image: Value, features: Value) -> Value | None:
         ready = self._unpadded(image)

@@ -18,7 +18,7 @@ from sporeling.ir.loops import Expr, Index
 from sporeling.prims.indexing import Gather
 from sporeling.prims.pointwise import Cast, maximum, where
 from sporeling.prims.views import Reshape
-from sporeling.prims.windows import Located, Windows
+from sporeling.prims.windows import Located, Sliding, Windows
 
 
 def _resolve(found: Sequence[Located], extents: Shape) -> tuple[Index, Index, Expr]:
@@ -115,6 +115,19 @@ class WindowReduce(Pooling):
         if self.kind == "add":
             return (WindowSpread(self.windows)(grad),)
         return (WindowRoute(self.windows)(grad, WindowArgmax(self.windows)(x)),)
+
+    def prepare(self, x: Value) -> Value | None:
+        """Vectors along the last axis cannot follow long strides, so the other axes shrink the data first."""
+        *outer, last = self.windows
+        if (
+            x.dtype in dtypes.HALVES
+            or last.extent <= 4 * last.count
+            or prod(self.extents[:-1]) < 2 * prod(self.counts[:-1])
+        ):
+            return None
+        return WindowReduce((last,), self.kind)(
+            WindowReduce((*outer, Sliding(last.extent, last.extent, 1)), self.kind)(x)
+        )
 
     def element(self, index: Index, x: Operand) -> Expr:
         taps, value, _, _ = self.read_window(index, x, loops.identity(self.kind, x.dtype))

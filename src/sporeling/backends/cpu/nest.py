@@ -14,6 +14,7 @@ from sporeling.backends.llvm.frames import Frame
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
+from sporeling.compiler.interior import Interior, interior
 from sporeling.compiler.nests import (
     crossing,
     far_loads,
@@ -87,6 +88,8 @@ class _Nest:
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
         totals = [expr for expr in self.reductions if not is_unrolled(expr)]
         self.kernel, self.crossed = crossing(kernel, _MOST_STAGED) if across else (kernel, [])
+        is_whole = across and not kernel.serial and all(across in store.address.variables for store in kernel.stores)
+        self.interior = interior(self.kernel) if is_whole else None
         self.target, self.owners = self._scattered_row(), 1
         self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
@@ -167,7 +170,12 @@ class _Nest:
         emitter = self.emitter
 
         def body(inner: Frame, _: State) -> State:
-            return self._open(len(self.kernel.loops), inner)
+            if self.interior is None or inner.mask is not None:
+                return self._open(len(self.kernel.loops), inner)
+            return self._by_region(self.interior, across, inner)
+
+        for row in [expr for expr in self.reductions if expr.attr.over == (across,)]:
+            emitter.value(row, frame)  # These passes come first, and keep what the last one needs.
 
         if self.target is not None:
             self._prefetch_row(across, stop, frame)
@@ -184,6 +192,27 @@ class _Nest:
             # Masked stores are slow, so the last vector steps back over the one before instead.
             with self.builder.loop(start, stop, emitter.width) as loop:
                 body(frame.bind(across, loop.index.at_most(stop - emitter.width), emitter.width), [])
+
+    def _by_region(self, inside: Interior, across: Var, frame: Frame) -> State:
+        """Write one vector's stores twice: for the interior, and for the edges."""
+        emitter, builder, outer = self.emitter, self.builder, frame.parent
+        assert outer is not None
+        first, room = (
+            emitter.total(emitter.position(across, frame)),
+            emitter.size(max(inside.high - inside.low - frame.lanes + 1, 0)),
+        )
+        for index, extent in inside.tests:
+            room = (
+                emitter.total(emitter.position(index, outer))
+                .compare("ult", emitter.size(extent, index))
+                .select(room, 0)
+            )
+        is_inside = (first - emitter.size(inside.low)).compare("ult", room)
+        for kernel, condition in ((inside.kernel, is_inside), (self.kernel, ~is_inside)):
+            with builder.when(condition):
+                emitter.take_up(kernel)
+                emitter.write(kernel.stores, outer.bind(across, builder.pinned(first), frame.lanes))
+        return []
 
     def _is_owned(self, frame: Frame) -> Reg:
         assert self.target is not None and self.owner is not None

@@ -80,6 +80,10 @@ def _extreme(name: str) -> Callable[[DType, Reg, Reg], Reg]:
             return a.at_least(b) if name == "max" else a.at_most(b)
         # In this form the choice is one instruction, which yields `b` if either is NaN.
         result = (less(dtype, b, a) if name == "max" else less(dtype, a, b)).select(a, b)
+        if result.scalar == "float" and result.lanes > 1 and not a.builder.has_masks:
+            return (result.bits("i32") | _is_nan(a).filled()).bits(
+                "float"
+            )  # All ones are a NaN, and cheaper than a blend.
         return _is_nan(a).select(a, result) if a.is_float else result
 
     return choose

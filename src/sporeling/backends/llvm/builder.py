@@ -298,6 +298,10 @@ class Builder:
         self._scopes[-1].lines.append(text if scalar == "void" else f"{result.name} = {text}")
         return result
 
+    def pinned(self, value: Reg) -> Reg:
+        """Return `value` as if it were made here, so that nothing that uses it is moved out of this scope."""
+        return Reg(self, value.name, value.scalar, value.lanes, self.depth)
+
     def match(self, *operands: Operand, lanes: int = 1) -> list[Reg]:
         """Bring registers and numbers to one type."""
         registers = [operand for operand in operands if isinstance(operand, Reg)]

@@ -42,6 +42,10 @@ class Emitter(Addressing):
         self.upcoming: list[tuple[Buffer, Expr]] = []
         """What to prefetch meanwhile, since that pass leaves the memory idle."""
         self._filling: dict[Expr, tuple[Reg, Var]] = {}
+        self.take_up(kernel)
+
+    def take_up(self, kernel: Kernel) -> None:
+        """Say which kernel the next expressions belong to."""
         self._reductions = [expr for expr in kernel.expressions() if expr.op == "reduce"]
 
     def report(self, failure: object, element: Reg) -> None:

@@ -207,8 +207,10 @@ class Addressing:
         elif is_near:
             with builder.outside(frame.depth):
                 raw = self._load_nearby(buffer, pointer, position, lanes)
-        elif position.stride is not None and not position.pattern and position.spread is None and is_safe:
-            places = [pointer.offset(position.stride * lane, scalar) for lane in range(lanes)]
+        elif is_safe and not position.pattern and (position.stride is None or position.spread is None):
+            stride, spread = position.stride, position.spread
+            steps = [spread.lane(lane) if spread else stride * lane for lane in range(lanes)]  # type: ignore[operator]
+            places = [pointer.offset(step, scalar) for step in steps]
             raw = builder.joined([builder.load(place, scalar, invariant=invariant) for place in places])
         else:
             offsets = self.number(position, lanes)
