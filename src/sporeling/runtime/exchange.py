@@ -119,6 +119,8 @@ def share(tensor: TensorCore) -> Array:
     if array is not tensor._data:
         return np.asarray(array, order="C")
     if not (array.flags.c_contiguous and array.flags.writeable):
+        if devices.target() is not None:
+            return np.array(array, order="C")
         if tensor is not root:
             return _copy(tensor, shapes.row_major(tensor.ndim))._data  # type: ignore[no-any-return]
         if tensor._is_state:
