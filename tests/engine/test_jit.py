@@ -214,3 +214,14 @@ def test_a_missing_operand_is_a_type_error():
     for call in (lambda x: ms.ops.mul(x, None), lambda x: ms.ops.maximum(x)):
         with pytest.raises(TypeError, match="For 'm"):
             call(Tensor([1.0]))
+
+
+def test_a_returned_parameter_keeps_the_value_that_it_had():
+    count = ms.Parameter(ms.ops.zeros(2))
+
+    @ms.jit
+    def step():
+        ms.ops.assign_add(count, ms.ops.ones(2))
+        return count, count[1]
+
+    assert [(whole.tolist(), part.item()) for whole, part in [step(), step()]] == [([1, 1], 1), ([2, 2], 2)]

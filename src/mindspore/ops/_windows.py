@@ -9,6 +9,7 @@ from typing import Any
 from mindspore._arguments import plain
 from mindspore.common.tensor import Tensor
 from sporeling.base import check, dtypes
+from sporeling.base.bounded import remembering
 from sporeling.base.dtypes import DType
 from sporeling.lib import convolution, geometry, pooling, views
 from sporeling.lib.geometry import Geometry
@@ -24,6 +25,7 @@ def max_pool(x: Tensor, windows: pooling.AnyGeometry, return_indices: bool, inde
     return pooling.max_pool(x, windows)
 
 
+@remembering
 def padded_pool(
     op: str, rank: int, kernel_size: Ints, stride: Ints | None, padding: Ints, dilation: Ints, ceil_mode: bool
 ) -> Geometry:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from sporeling.backends.devices import GpuTarget
 from sporeling.backends.host.interpreter import Interpreter
+from sporeling.base.dtypes import float64
 from sporeling.base.settings import settings
 from sporeling.base.shapes import Strides
 from sporeling.compiler.layout import Request
@@ -17,7 +18,8 @@ from sporeling.ir.graph import Graph
 from sporeling.prims.products import widened
 from sporeling.prims.views import View
 
-_LONGEST_INTERPRETED = 48
+_LONGEST_INTERPRETED, _LONGEST_EAGER = 48, 16
+"""With more primitives, one native call is so much quicker than a NumPy call for each that it repays compiling."""
 
 
 class Executable(Protocol):
@@ -33,9 +35,10 @@ def _suits_numpy(graph: Graph, specialized: bool) -> bool:
     computed = [node for node in graph.nodes if node.operands]
     work = [node.prim.work(node.spec, *[operand.spec for operand in node.operands]) for node in computed]
     is_tiny = max([*work, *[value.spec.size for value in (*graph.inputs, *graph.outputs)]], default=0) <= settings.tiny
-    if is_tiny and not (specialized and len(computed) > _LONGEST_INTERPRETED):
-        return True
     arithmetic = [node for node in computed if not isinstance(node.prim, View)]
+    is_long = len(arithmetic) > _LONGEST_EAGER and all(is_native(x) and x.dtype is not float64 for x in arithmetic)
+    if is_tiny and not (len(computed) > _LONGEST_INTERPRETED if specialized else is_long):
+        return True
     return bool(arithmetic) and not any(is_native(node) or node.prim.prepare(*node.operands) for node in arithmetic)
 
 

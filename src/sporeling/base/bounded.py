@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import marshal
 import math
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sporeling.base import check
 
 K = TypeVar("K")
 V = TypeVar("V")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def remember(known: dict[K, V], key: K, value: V, limit: int) -> V:
@@ -46,3 +49,27 @@ def affordable(op: str, name: str, value: object, least: int | None = None) -> i
     count = check.integer(op, name, value, least)
     require_room(f"For '{op}', '{name}' = {count}", count << 10)
     return count
+
+
+def _is_plain(value: object) -> bool:
+    return (
+        all(map(_is_plain, value)) if isinstance(value, tuple | list) else type(value) in (int, bool, str, type(None))
+    )
+
+
+def remembering(function: F) -> F:
+    """Cache a pure function's results for arguments made of ints and strings. `True` is not 1 here."""
+    known: dict[bytes, Any] = {}
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return known[key := marshal.dumps((args, kwargs), 2)]
+        except ValueError:
+            key = None
+        except KeyError:
+            pass
+        result = function(*args, **kwargs)
+        return remember(known, key, result, 256) if key and _is_plain((*args, *kwargs.values())) else result
+
+    return call  # type: ignore[return-value]

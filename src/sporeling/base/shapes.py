@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
 
 Shape = tuple[int, ...]
@@ -57,6 +58,7 @@ def dense_strides(shape: Shape, order: Order | None = None) -> Strides:
     return tuple(strides)
 
 
+@lru_cache(maxsize=1024)
 def order_of(strides: Strides) -> Order:
     """Return the order of axes that `strides` describe. Axes of stride 0 stay where they are."""
     moving = iter(sorted((axis for axis, step in enumerate(strides) if step), key=lambda axis: -abs(strides[axis])))

@@ -39,6 +39,8 @@ def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L] | tuple[ty
 
 def leaves(tree: Any, leaf: type[L]) -> list[L]:
     """List the instances of `leaf` in `tree`."""
+    if isinstance(tree, leaf):
+        return [tree]
     found: list[L] = []
     map_leaves(found.append, tree, leaf)
     return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sporeling.base import check
+from sporeling.base.bounded import remembering
 from sporeling.base.shapes import Shape, ceil_div
 from sporeling.lib import views
 from sporeling.lib.types import T
@@ -130,6 +131,7 @@ def margins(op: str, name: str, pad_mode: object, padding: object, rank: int) ->
     return tuple([(item, item) for item in check.per_axis(op, name, padding, rank, 0)])
 
 
+@remembering
 def sliding(
     op: str,
     rank: int,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,8 +49,15 @@ def _redirect(index: Index, axis: int, positions: Operand, extent: int) -> Index
     return (*index[:axis], loops.as_index(positions.broadcast(index), extent), *index[axis + 1 :])
 
 
+def _grid(shape: Shape) -> tuple[Array, ...]:
+    return np.indices(shape, sparse=True)
+
+
+_small_grid = lru_cache(maxsize=256)(_grid)
+
+
 def _fancy(shape: Shape, axis: int, positions: Array) -> tuple[Array, ...]:
-    grid = np.indices(shapes.replace(shape, axis, 1), sparse=True)
+    grid = (_small_grid if sum(shape) < 512 else _grid)(shapes.replace(shape, axis, 1))
     return (*grid[:axis], positions, *grid[axis + 1 :])
 
 
@@ -67,6 +75,8 @@ class Gather(Elemental):
         return Spec(shapes.replace(x.shape, self.axis, positions.shape[self.axis]), x.dtype)
 
     def compute(self, x: Array, positions: Array) -> Array:
+        if positions.size == positions.shape[self.axis]:
+            return x.take(positions.reshape(-1), self.axis)
         return x[_fancy(x.shape, self.axis, positions)]
 
     def vjp(self, grad: Value, out: Value, x: Value, positions: Value) -> tuple[Value]:

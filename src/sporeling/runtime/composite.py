@@ -96,6 +96,7 @@ class _Variant:
     """The result with graph values in place of tensors, or None if it is one tensor."""
     scalars: DType | None
     """The dtype in which Python scalars among the promoted arguments are passed."""
+    allows_shortcut: bool = True
 
 
 class _Operator:
@@ -147,7 +148,7 @@ class _Operator:
             tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
         if variant.result is None:
-            if state.is_plain and not kwargs and not devices.opened:
+            if variant.allows_shortcut and state.is_plain and not kwargs and not devices.opened:
                 self._add_shortcut(args, tensors, variant)
             return outputs[0]
         remaining = iter(outputs)
@@ -157,6 +158,7 @@ class _Operator:
         """Let the next such call go straight to the compiled code, if its arguments are simple to recognise."""
         is_data = [isinstance(x, TensorCore) or (at in self.promoted and x is not None) for at, x in enumerate(args)]
         if sum(is_data) != len(tensors) or not all(flag or _is_simple(x) for flag, x in zip(is_data, args)):
+            variant.allows_shortcut = False
             return
         run, (layout,), _ = variant.function.compiled(tensors)
         single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])

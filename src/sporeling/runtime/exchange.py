@@ -110,6 +110,10 @@ def share(tensor: TensorCore) -> Array:
 
     While operators run on a GPU, the array of a tensor that is there is a copy.
     """
+    data = tensor._data
+    if type(data) is np.ndarray and tensor._link is None and not tensor._is_state and state.trace is None:  # noqa: SIM102
+        if (flags := data.flags).c_contiguous and flags.writeable:
+            return data.view()
     if type(data := settled(tensor)) is DeviceArray:
         if devices.target() is not None:
             is_ready = data.strides == shapes.dense_strides(tensor.shape)

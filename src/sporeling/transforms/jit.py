@@ -6,7 +6,6 @@ import gc
 import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from sporeling.base import trees
@@ -113,8 +112,8 @@ class Jitted:
         args, kwargs = _substituted((args, kwargs), stand_ins)
         began = clock.traced = clock.now()
         with printing.noted():
-            result = switched(recorder).run(partial(function, *args, **kwargs))
-        del args, kwargs
+            result = switched(recorder).run(lambda: recorder.with_state_copied(function(*args, **kwargs)))
+        args, kwargs = (), {}
         # Objects made during the trace live on in its guards and results, so changes to them count from now on.
         clock.traced = clock.now()
         returned = {id(x): x for x in trees.leaves(result, TensorCore) if isinstance(x._data, Value)}

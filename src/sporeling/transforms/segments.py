@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from sporeling.backends import devices
+from sporeling.base import trees
 from sporeling.base.bounded import remember
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
@@ -125,6 +126,16 @@ class Recorder(Trace):
             self.read(tensor)
             self._current[id(tensor)] = value
             self._written[id(tensor)] = self._positions[id(tensor)]
+
+    def with_state_copied(self, result: Any) -> Any:
+        """Put its present value in the place of any returned state that the function writes to, and will again."""
+
+        def is_written(tensor: TensorCore) -> bool:
+            return root_of(tensor)._is_state and id(root_of(tensor)) in self._written
+
+        if not any(map(is_written, trees.leaves(result, TensorCore))):
+            return result
+        return trees.map_leaves(lambda x: self.wrap(self.read(x)) if is_written(x) else x, result, TensorCore)
 
     def guard(self, holder: object, attribute: str) -> None:
         self.guards.setdefault((id(holder), attribute), (holder, attribute, getattr(holder, attribute)))

@@ -11,12 +11,14 @@ import numpy as np
 
 from sporeling.base import shapes
 from sporeling.compiler.layout import Request, root_of, views_of
-from sporeling.ir.graph import Array, Value
+from sporeling.ir.graph import Array, Elemental, Value
 from sporeling.prims.constants import Const
-from sporeling.prims.pointwise import Copy, Pointwise
+from sporeling.prims.indexing import Require
+from sporeling.prims.pointwise import Copy, Pointwise, div
 from sporeling.prims.views import Reshape
 
 T = TypeVar("T")
+_LARGEST_FOLDED = 2048
 
 # NumPy keeps its error state in a context variable. Entering a prepared context costs a tenth of `np.errstate`.
 QUIET = contextvars.Context()
@@ -28,11 +30,17 @@ def quietly(function: Callable[..., T], *arguments: Any) -> T:
     return QUIET.copy().run(function, *arguments)
 
 
+def _twin(node: Value) -> Callable[..., Any]:
+    if node.prim is div and node.dtype.is_float:
+        return np.divide
+    return node.prim.function if isinstance(node.prim, Pointwise) else node.prim.compute
+
+
 def _only_ufunc(request: Request) -> Callable[..., Array] | None:
     """Return what does the whole job, if the graph is one elementwise function of row-major inputs and a constant."""
     graph = request.graph
     node, count = graph.outputs[0] if len(graph.outputs) == 1 else None, len(graph.inputs)
-    function = node.prim.function if node and isinstance(node.prim, Pointwise) else None
+    function = node and _twin(node)
     if not (node and node.shape and isinstance(function, np.ufunc) and node.operands[:count] == graph.inputs):
         return None
     is_dense = request.strides == tuple([shapes.dense_strides(x.shape) for x in graph.inputs])
@@ -49,13 +57,21 @@ class Interpreter:
 
     def __init__(self, request: Request) -> None:
         graph, self._written = request.graph, request.written
-        self._constants = [node.prim.compute() for node in graph.nodes if not node.operands]
-        computed = [node for node in graph.nodes if node.operands]
-        order = [*graph.inputs, *[node for node in graph.nodes if not node.operands], *computed]
+        # What depends on no input is computed now, unless it is large or may have an effect.
+        known: dict[Value, Array] = {}
+        for node in graph.nodes:
+            is_small = isinstance(node.prim, Elemental) and node.spec.size <= _LARGEST_FOLDED
+            if not node.operands or (
+                is_small and not isinstance(node.prim, Require) and known.keys() >= set(node.operands)
+            ):
+                result = quietly(node.prim.compute, *[known[operand] for operand in node.operands])
+                known[node] = quietly(np.asarray, result, node.dtype.numpy)
+        self._constants, computed = list(known.values()), [node for node in graph.nodes if node not in known]
+        order = [*graph.inputs, *known, *computed]
         slots = {value: slot for slot, value in enumerate(order)}
         self._steps = [
             (
-                node.prim.function if isinstance(node.prim, Pointwise) else node.prim.compute,
+                _twin(node),
                 itemgetter(*[slots[operand] for operand in node.operands]),
                 len(node.operands) > 1,
                 node.dtype.numpy,
@@ -66,7 +82,7 @@ class Interpreter:
         self._outputs = []
         for output in graph.outputs:
             root, is_whole = root_of(output), all(isinstance(view, Reshape) for view in views_of(output))
-            is_shared = not (is_whole and root.operands) or root in owners
+            is_shared = not (is_whole and root.operands) or root in owners or root in known
             self._outputs.append((slots[output], True if is_shared else None))
             owners.add(root)
         returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
