@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 
@@ -51,11 +53,13 @@ class Loop(Repeating):
         step = self._executable(
             [*state, *[x[0, ...] for x in sequences], *shared, *spare, *[x[0, ...] for x in stacks]]
         )
-        for at in range(self.length)[:: -1 if self.reverse else 1]:
-            step(*state, *[x[at, ...] for x in sequences], *shared, *spare, *[x[at, ...] for x in stacks])
-            state, spare = spare, state
+        steps = range(self.length)[:: -1 if self.reverse else 1]
+        step.repeat(
+            (*before, *[x[at, ...] for x in sequences], *shared, *after, *[x[at, ...] for x in stacks])
+            for at, (before, after) in zip(steps, cycle([(state, spare), (spare, state)]))
+        )
 
-    def _executable(self, arrays: Sequence[Array]) -> backends.Executable:
+    def _executable(self, arrays: Sequence[Array]) -> Any:
         layouts = tuple(map(Layout.of_array, arrays))
         if layouts not in self._executables:
             graph, written = self.writing_body()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 from time import perf_counter
@@ -115,8 +115,13 @@ class Program:
 
         return action
 
-    def __call__(self, *inputs: Array) -> list[Array]:
-        arrays = (*inputs, *self._constants, *[make() for make in self._makers])
+    def repeat(self, turns: Iterable[tuple[Array, ...]]) -> None:
+        """Run on each set of inputs, and drop the results. This costs less than so many calls."""
+        rest = (*self._constants, *[make() for make in self._makers])
+        for inputs in turns:
+            self._run(inputs + rest)
+
+    def _run(self, arrays: tuple[Array, ...]) -> None:
         if profile.recording is None:
             for action in self._actions:
                 action(arrays)
@@ -125,6 +130,10 @@ class Program:
                 start = perf_counter()
                 action(arrays)
                 profile.recording.append(profile.Event(label, start, perf_counter() - start))
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        arrays = (*inputs, *self._constants, *[make() for make in self._makers])
+        self._run(arrays)
         results = []
         for slot, views in self._results:
             array = arrays[slot]

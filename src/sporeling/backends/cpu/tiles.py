@@ -27,7 +27,7 @@ class Tile(NamedTuple):
 def choose_tile(machine: Target, scalar: str, rows: int, columns: int) -> Tile:
     """Return the tile that covers a result fastest. Small tiles waste less at the edges but load more per product."""
     lanes = machine.vector_bytes // SIZES[scalar]
-    options = [(6, 2, 1.0), (4, 3, 1.02), (5, 2, 1.05), (4, 2, 1.12), (8, 1, 1.4)]
+    options = [(6, 2, 1.0), (4, 3, 1.02), (5, 2, 1.05), (4, 2, 1.12), (2, 5, 1.12), (8, 1, 1.4)]
     if machine.registers == 32:
         options = [(6, 4, 1.0), (8, 3, 1.01), (4, 4, 1.06), (8, 2, 1.1), (8, 1, 1.6)]
     height, vectors, _ = min(options, key=lambda o: round_up(rows, o[0]) * round_up(columns, o[1] * lanes) * o[2])

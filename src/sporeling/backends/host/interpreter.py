@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -94,6 +94,11 @@ class Interpreter:
 
     def __call__(self, *inputs: Array) -> list[Array]:
         return QUIET.copy().run(self._run, inputs)
+
+    def repeat(self, turns: Iterable[tuple[Array, ...]]) -> None:
+        """Run on each set of inputs, and drop the results."""
+        for inputs in turns:
+            self(*inputs)
 
     def _run(self, inputs: tuple[Array, ...]) -> list[Array]:
         values = [*inputs, *self._constants]
