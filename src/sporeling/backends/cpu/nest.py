@@ -33,6 +33,8 @@ _GRAIN = 1 << 16
 _CHUNKS_PER_THREAD = 16
 _LONGEST_ROW, _LONGEST_COLUMN = 1 << 14, 128
 """How many elements one running total takes, along vectors and across them."""
+_MOST_STREAMS = 16
+"""How many long rows the processor's prefetcher can follow side by side."""
 _VECTOR_BLOCK = 64
 """The vector loop is cut only at multiples of this, which is also the most lanes that it takes at once."""
 _TILE_ROWS, _TILE_ELEMENTS, _STAGE_BYTES = 64, 8192, 1 << 18
@@ -44,7 +46,8 @@ def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[
     """Generate the code for `kernel`."""
     kernel = merge_loops(kernel)
     across = _vector_loop(kernel)
-    passes = None if is_split else split_reductions(kernel, _LONGEST_ROW if across is None else _LONGEST_COLUMN)
+    length = _LONGEST_ROW if across is None else _LONGEST_COLUMN if across.extent <= 512 else _MOST_STREAMS
+    passes = None if is_split else split_reductions(kernel, length)
     if passes:
         return [*launches(passes[0], specialized, True), *launches(passes[1], specialized)]
     return [_Nest(jam(kernel, across), across, specialized).launch()]
@@ -96,9 +99,17 @@ class _Nest:
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
         if across is not None:
             self._keep_rows(across, totals)
-            # Walking down columns defeats the processor's prefetcher, so each row asks for its next stretch.
-            columns = [load for total in totals if across in total.variables for load in loads_in(total.args)]
-            self.emitter.streamed = {load.attr for load in columns if across.extent > 2 * _VECTOR_BLOCK}
+            # Walking down columns defeats the processor's prefetcher.
+            self.emitter.streamed = {
+                load.args[0]: (row, across)
+                for total in totals
+                for load in loads_in(total.args)
+                if step_of(load.args[0], row := total.attr.over[-1])
+                == across.extent
+                > self.emitter.width * self.emitter.unroll
+                and step_of(load.args[0], across) == 1
+                and row.extent * across.extent <= _STAGE_BYTES // 4
+            }
 
     def _scattered_row(self) -> Expr | None:
         """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""

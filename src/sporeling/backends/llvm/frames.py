@@ -74,8 +74,8 @@ class Addressing:
 
     def __init__(self, builder: Builder, specialized: bool) -> None:
         self.builder, self.specialized = builder, specialized
-        self.streamed: set[Buffer] = set()
-        """Buffers in which a vector load also prefetches what a later one will read."""
+        self.streamed: dict[Expr, tuple[Var, Var]] = {}
+        """Addresses that walk down the columns of a gapless block, with their variables for row and column."""
         self._trusted: Collection[Buffer] = ()
 
     def pointer(self, buffer: Buffer) -> Reg:
@@ -202,8 +202,8 @@ class Addressing:
             raw = stretch.shuffle([lane - low for lane in position.pattern])
         elif _is_consecutive(position) and not position.unchecked:
             raw = builder.load(pointer, scalar, lanes, frame.mask, invariant)
-            for line in range(0, lanes * SIZES[scalar], 64) if buffer in self.streamed and is_safe else ():
-                builder.prefetch(pointer.offset(line + 2 * max(lanes * SIZES[scalar], 64)))
+            if address in self.streamed and lanes * SIZES[scalar] >= 32:
+                self._prefetch_block(pointer, scalar, *self.streamed[address], frame)
         elif is_near:
             with builder.outside(frame.depth):
                 raw = self._load_nearby(buffer, pointer, position, lanes)
@@ -218,6 +218,17 @@ class Addressing:
                 offsets = self._within(buffer, offsets).select(offsets, 0)
             raw = builder.load(self.pointer(buffer).offset(offsets, scalar), scalar, lanes, invariant=invariant)
         return arithmetic.from_memory(raw, buffer.dtype)
+
+    def _prefetch_block(self, pointer: Reg, scalar: str, row: Var, column: Var, frame: Frame) -> None:
+        """Ask for as much of the next block as this load takes of its own, but in the order of memory."""
+        (i, j), rows, columns = (
+            [self.total(self.position(x, frame)) for x in (row, column)],
+            self.size(row.extent, row),
+            self.size(column.extent, column),
+        )
+        ahead = pointer.offset(rows * columns + j * (rows - 1), scalar).offset(i * (frame.lanes - columns), scalar)
+        for line in range(0, frame.lanes * SIZES[scalar], 64):
+            self.builder.prefetch(ahead.offset(line))
 
     def clearance(self, loads: Sequence[Expr], across: Var, frame: Frame) -> tuple[Reg, set[Buffer]] | None:
         """Find the buffers whose loads overreach their lanes in a vector loop, and test that it stays inside them."""
