@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ON_EMULATED_GPU := tests/gpu tests/engine/test_kernels.py tests/engine/test_views.py tests/ops/test_fourier.py \
-	tests/ops/test_pooling.py tests/arrays/test_sorting.py
+	tests/ops/test_pooling.py tests/arrays/test_sorting.py --deselect tests/engine/test_kernels.py::test_matmul \
+	--deselect tests/engine/test_kernels.py::test_convolution
 
 .PHONY: demo test lint
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mindspore as ms
+import sporeling
 from mindspore import Parameter, Tensor, nn, ops
 from mindspore.common.api import _cell_graph_executor
 from sporeling.backends import profile
@@ -197,6 +198,7 @@ def test_long_chains_and_many_slices():
     assert_close(compiled, ms.value_and_grad(function)(x))
 
 
+@pytest.mark.cpu
 def test_memory_is_reused():
     net, x = nn.SequentialCell([nn.Dense(256, 256) for _ in range(8)]), Tensor(noise(64, 256))
     net(x)
@@ -225,3 +227,16 @@ def test_a_returned_parameter_keeps_the_value_that_it_had():
         return count, count[1]
 
     assert [(whole.tolist(), part.item()) for whole, part in [step(), step()]] == [([1, 1], 1), ([2, 2], 2)]
+
+
+def test_explain_lists_the_graph_and_its_kernels_and_changes_nothing():
+    weight = ms.Parameter(ms.ops.ones((64, 64)), "weight")
+
+    def step(x):
+        y = ms.ops.relu(x @ weight + 2)
+        ms.ops.assign_add(weight, weight)
+        return y
+
+    graph, kernels = sporeling.explain(step, ms.ops.ones((128, 64))).split("Kernels:")
+    assert "in1: float32[64, 64]  # weight" in graph and "= Matmul in0 in1" in graph and "in1 <- v" in graph
+    assert "[128, 64]" in kernels and weight.max() == 1

@@ -336,3 +336,17 @@ def test_running_totals(seed, specialized):
         [draw.array(shape, dtype)],
         specialized,
     )
+
+
+@pytest.mark.parametrize("specialized", [False, True])
+@pytest.mark.parametrize("rows", [257, 561, 1100])
+def test_a_long_sum_of_a_column_against_a_row(rows, specialized):
+    column, row = Draw(0).array((rows, 1)), Draw(1).array((1, 33))
+    agree(lambda a, b: ops.where(a < b, a, b).sum(0), [column, row], specialized)
+    agree(lambda a, b: reductions.amax(a * b, 0), [column, row], specialized)
+
+
+@pytest.mark.parametrize("shape", [(40, 100, 3), (9, 3000, 2)], ids=str)
+def test_a_variance_over_long_rows_with_gaps(shape):
+    x = Draw(0).random.standard_normal((*shape[:2], 8), np.float32)[..., : shape[2]]
+    agree(lambda x: ((x - x.mean((1, 2), True)) ** 2).sum((1, 2)), [x], True, 1e-4)

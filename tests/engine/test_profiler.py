@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from mindspore import ops
 from mindspore.profiler import Profiler
 
 
+@pytest.mark.cpu
 def test_writes_a_table_and_a_trace(tmp_path):
     x = ops.ones((80, 80))
     profiler = Profiler(output_path=str(tmp_path))

@@ -75,6 +75,7 @@ def test_a_write_does_not_disturb_what_the_tape_saved(mode):
     assert_close(mode.run(ms.grad(function), Tensor(x)), (2 * np.exp(2 * x) + np.exp(x) * [0, 1, 1]).astype(np.float32))
 
 
+@pytest.mark.cpu
 def test_layout_does_not_change_what_is_an_alias():
     x = nn.Conv2d(4, 8, 3)(Tensor(noise(2, 4, 20, 20)))
     assert not x._data.flags.c_contiguous
@@ -109,6 +110,7 @@ def test_sharing_with_numpy():
     assert shared.tolist() == [1, 2, 3]
 
 
+@pytest.mark.cpu
 def test_a_shared_weight_goes_back_to_its_layout(mode):
     layer, x = nn.Conv2d(4, 8, 3), Tensor(noise(1, 4, 5, 5))
     strides, array = layer.weight._layout.strides, layer.weight.asnumpy()

@@ -65,6 +65,7 @@ def test_imports_of_other_layouts():
     assert_close((turned, gaps), (array.transpose(2, 0, 1), noise(2, 3, 4)[..., ::2]))
 
 
+@pytest.mark.cpu
 def test_a_weight_in_another_layout_can_be_written_through_an_export(mode):
     layer, x = nn.Conv2d(2, 2, 3, pad_mode="valid"), Tensor(np.ones((1, 2, 3, 3), np.float32))
     first, second = np.asarray(layer.weight[0]), np.asarray(layer.weight[:, :, ::2])

@@ -153,7 +153,8 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
     if len(reductions) != 1 or len(kernel.stores) != 1 or loops.volume(reductions[0].attr.over) < 32:
         return kernel
     loads, chosen = loads_in(reductions[0].args), list[Var]()
-    for variable in reversed(kernel.loops):
+    limit = reductions[0].args[-1].variables if reductions[0].attr.limited else frozenset()
+    for variable in [variable for variable in reversed(kernel.loops) if variable not in limit]:
         is_shared = variable in reductions[0].variables and any(variable not in load.variables for load in loads)
         if is_shared and variable is not across and loops.volume([*chosen, variable]) <= _MOST_JAMMED:
             chosen.append(variable)

@@ -90,12 +90,16 @@ class Jitted:
                 return replay(arguments)
         return self._trace(function, args, kwargs, Recorder())
 
-    def compile(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        """Check and compile a call, and change no tensor."""
+    def compile(
+        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Segment, list[TensorCore]]:
+        """Check and compile a call, and change no tensor. Return its last segment, and the tensors that this reads."""
         recorder = Recorder(dry=True)
         with switched(None):
             try:
-                self._trace(function, args, kwargs, recorder)
+                segment: Segment = self._trace(function, args, kwargs, recorder)
+                segment.compiled(recorder.sources, in_place=True)
+                return segment, recorder.sources
             finally:
                 recorder.undo()
 
@@ -124,20 +128,16 @@ class Jitted:
             replay = _to_replay(recorder, began, list(stand_ins.values()), list(returned.values()), result)
             current = [other for other in self._replays.get(key, ()) if clock.changed < other.began]
             remember(self._replays, key, [replay, *current[:7]], 256)
-            if not recorder.dry:
-                return replay(arguments)
-            replay.segment.compiled(recorder.sources, in_place=True)
-        elif recorder.dry:
-            recorder.segment(list(returned.values())).compiled(recorder.sources, in_place=True)
-        else:
-            recorder.flush()
-            for argument, given, stand_in in zip(arguments, inputs, stand_ins.values()):
-                if stand_in._data is not argument._data and (stand_in._data is not given._data or stand_in._version):
-                    mutation.write(argument, stand_in)
-                elif stand_in._version:
-                    mutation.mark_changed(argument)
-            return _substituted(result, {id(stand_in): x for stand_in, x in zip(stand_ins.values(), arguments)})
-        return None
+            return replay.segment if recorder.dry else replay(arguments)
+        if recorder.dry:
+            return recorder.segment(list(returned.values()))
+        recorder.flush()
+        for argument, given, stand_in in zip(arguments, inputs, stand_ins.values()):
+            if stand_in._data is not argument._data and (stand_in._data is not given._data or stand_in._version):
+                mutation.write(argument, stand_in)
+            elif stand_in._version:
+                mutation.mark_changed(argument)
+        return _substituted(result, {id(stand_in): x for stand_in, x in zip(stand_ins.values(), arguments)})
 
     def _leaves_nothing(self, recorder: Recorder, expected: set[int]) -> bool:
         """Whether the function kept none of its tensors, in a list or elsewhere, other than by returning them."""

@@ -190,6 +190,7 @@ class Emitter(Addressing):
         batch = [expr]
         for other in self._reductions:
             is_alike = other.attr[1:] == expr.attr[1:] and other.variables == expr.variables
+            is_alike = is_alike and (not expr.attr.limited or other.args[-1] is expr.args[-1])
             if is_alike and other not in batch and other not in frame.values:
                 inside = set(loops.walk(arg for member in (*batch, other) for arg in member.args))
                 if not any(e in inside and e not in frame.owner(e).values for e in self._reductions):
