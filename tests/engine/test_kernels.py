@@ -350,3 +350,13 @@ def test_a_long_sum_of_a_column_against_a_row(rows, specialized):
 def test_a_variance_over_long_rows_with_gaps(shape):
     x = Draw(0).random.standard_normal((*shape[:2], 8), np.float32)[..., : shape[2]]
     agree(lambda x: ((x - x.mean((1, 2), True)) ** 2).sum((1, 2)), [x], True, 1e-4)
+
+
+@pytest.mark.parametrize("bad", [70000, -70001, -(2**63)])
+def test_one_bad_index_among_many_is_named_and_changes_nothing(bad, mode):
+    table, rows = ms.Parameter(np.arange(70000, dtype=np.float32)), np.arange(70000)[::-1].copy()
+    turn = lambda rows: ops.assign(table, ops.gather(table, rows, 0))  # noqa: E731
+    mode.run(turn, Tensor(rows))
+    with pytest.raises(IndexError, match=str(bad)):
+        mode.run(turn, Tensor(np.where(rows == 123, bad, rows)))
+    assert_close(table, rows.astype(np.float32), 0)

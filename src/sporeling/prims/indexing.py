@@ -15,7 +15,7 @@ from sporeling.ir.graph import Array, Elemental, Operand, Piece, Piecewise, Spec
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.constants import Iota
 from sporeling.prims.pointwise import Broadcasting, Cast, conj, equal, where
-from sporeling.prims.reductions import UFUNCS
+from sporeling.prims.reductions import UFUNCS, Reduce
 from sporeling.prims.views import Expand, Reshape, copied, full
 
 
@@ -41,8 +41,28 @@ class Require(Broadcasting):
     def vjp(self, grad: Value, out: Value, x: Value, valid: Value) -> tuple[Value]:
         return (grad,)
 
+    def prepare(self, x: Value, valid: Value) -> Value | None:
+        """Many indices are summed up into one check, which saves storing them again."""
+        if x.spec.size < 1 << 16 or valid.shape != x.shape:
+            return None
+        axes = shapes.row_major(len(x.shape))
+        worst = Reduce("max", axes)(where(valid, loops.identity("max", x.dtype), x))
+        return After()(x, self(worst, Reduce("min", axes)(valid)))
+
     def element(self, index: Index, x: Operand, valid: Operand) -> Expr:
         return Expr("require", x.dtype, (x.read(index), valid.broadcast(index)), self)
+
+
+@dataclass(frozen=True, slots=True)
+class After(Broadcasting):
+    """`x`, once `check` has been computed."""
+
+    def infer(self, x: Spec, check: Spec) -> Spec:
+        return x
+
+    def element(self, index: Index, x: Operand, check: Operand) -> Expr:
+        element, passed = x.read(index), check.broadcast(index)
+        return loops.select(loops.call("equal", passed, passed, dtype=dtypes.bool_), element, element)
 
 
 def _redirect(index: Index, axis: int, positions: Operand, extent: int) -> Index:

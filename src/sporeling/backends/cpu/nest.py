@@ -60,6 +60,8 @@ def _vector_loop(kernel: Kernel) -> Var | None:
     last = kernel.loops[-1]
     if kernel.stores[0].value.op == "running":
         return last if step_of(kernel.stores[0].address, last) == 1 else None
+    if last.extent < 4 and len(kernel.loops) > 1 and _weight(kernel.expressions()) < 8:
+        return None  # A masked vector costs more than these few moves.
     for expr in kernel.expressions():
         if expr.op == "reduce" and last in expr.variables and not is_unrolled(expr):
             own = expr.attr.over[-1]
