@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from mindspore import _tracebacks, common as common, context as context
+from mindspore import _arguments, _tracebacks, common as common, context as context
 from mindspore._announced import announced
 from mindspore.common import dtype as dtype
 from mindspore.common.api import (
+    _no_grad as _no_grad,
     constexpr as constexpr,
     enable_dynamic as enable_dynamic,
     jit as jit,
@@ -236,7 +237,8 @@ if TYPE_CHECKING:  # These load on first use.
         save_checkpoint as save_checkpoint,
     )
 
-from_numpy, from_dlpack, to_dlpack = Tensor.from_numpy, Tensor.from_dlpack, Tensor.to_dlpack
+from_numpy, from_dlpack = Tensor.from_numpy, Tensor.from_dlpack
+to_dlpack = _arguments.renamed(tensor="self")(Tensor.to_dlpack)
 
 __getattr__, __dir__ = announced(__name__)
 _tracebacks.install()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from sporeling.runtime import exchange
 from sporeling.runtime.core import TensorCore
 
 F = TypeVar("F", bound=Callable[..., Any])
+_CALLS = ("__call__", "construct")
 
 
 def renamed(**old_to_new: str) -> Callable[[F], F]:
@@ -34,6 +36,25 @@ def renamed(**old_to_new: str) -> Callable[[F], F]:
         return call  # type: ignore[return-value]
 
     return decorate
+
+
+def needs_tensors(function: F) -> F:
+    """Let a function that reads its tensors' attributes raise a TypeError that names an argument which is no tensor."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except AttributeError as error:
+            given = inspect.signature(function).bind(*args, **kwargs).arguments
+            for name, value in given.items():
+                kind, bases = function.__annotations__.get(name, ""), [base.__name__ for base in type(value).__mro__]
+                if value is error.obj and kind.endswith("Tensor") and set(kind.split(" | ")).isdisjoint(bases):
+                    op = type(given["self"]).__name__ if function.__name__ in _CALLS else function.__name__
+                    raise TypeError(f"For '{op}', '{name}' must be a {kind}, but got {bases[0]}.") from None
+            raise
+
+    return call  # type: ignore[return-value]
 
 
 def plain(value: Any) -> Any:

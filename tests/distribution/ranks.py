@@ -179,6 +179,30 @@ def bookkeeping():
     ]
 
 
+def uneven_and_objects():
+    rank, gathered, scattered = get_rank(), [None], [None]
+    distributed.gather_object({"rank": rank}, gathered if rank else None, 1)
+    assert gathered == ([{"rank": 0}, {"rank": 1}] if rank else [None])
+    distributed.scatter_object_list(scattered, ["a", ("b",)] if rank else None, 1)
+    assert scattered == [("b",) if rank else "a"]
+
+    rows = np.arange(8, dtype=np.float32).reshape(4, 2)
+    for sizes, mine in (([1, 3], np.split(rows, [1])[rank]), (None, np.split(rows, 2)[rank])):
+        whole, part = ops.zeros((4, 2)), ops.zeros(mine.shape)
+        distributed.all_gather_into_tensor_uneven(whole, Tensor(mine), sizes)
+        distributed.reduce_scatter_tensor_uneven(part, Tensor(rows * (1 + rank)), sizes, async_op=True).wait()
+        assert (whole.tolist(), part.tolist()) == (rows.tolist(), (3 * mine).tolist())
+
+    received = ops.zeros(2)
+    messages = [
+        distributed.P2POp(distributed.irecv, received, 1 - rank),
+        distributed.P2POp("isend", Tensor([1.0, rank]), 1 - rank),
+    ]
+    for handle in distributed.batch_isend_irecv(messages):
+        handle.wait()
+    assert received.tolist() == [1, 1 - rank]
+
+
 def failing(how):
     from sporeling.backends import world
 

@@ -52,7 +52,7 @@ def test_automatic_mode(tmp_path):
     assert_equal_to_one_process(tmp_path)
 
 
-@pytest.mark.parametrize("scenario", ["collectives", "bookkeeping", "model"])
+@pytest.mark.parametrize("scenario", ["collectives", "bookkeeping", "uneven_and_objects", "model"])
 def test_ranks_pass_their_own_checks(scenario):
     succeed(scenario)
 

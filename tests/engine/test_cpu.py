@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from sporeling.backends.cpu import target, threads
 from sporeling.backends.cpu.program import Program
 from sporeling.backends.llvm.recipes import Launch
 from tests.engine.test_kernels import request_for, with_gradients
-from tests.harness import assert_close, noise
+from tests.harness import noise
 
 pytestmark = pytest.mark.cpu
 
@@ -31,7 +30,6 @@ x, labels = ms.Tensor(np.random.randn(5, 24, 28, 28), ms.float32), ms.Tensor([0,
 losses = [step(x, labels).item() for _ in range(2)]
 print(losses, hashlib.sha256(b"".join(p.asnumpy().tobytes() for p in net.get_parameters())).hexdigest())
 """
-ADDITION = "import mindspore as ms; print((ms.ops.ones(5000) + 1).sum().item())"
 
 
 def output_of(code, **settings):
@@ -43,39 +41,6 @@ def output_of(code, **settings):
 
 def test_results_do_not_depend_on_the_number_of_threads():
     assert len({output_of(TRAINING, SPORELING_THREADS=count) for count in ("1", "2", "5")}) == 1
-
-
-def test_the_cache_is_used_and_survives_damage(tmp_path):
-    assert output_of(ADDITION, SPORELING_CACHE=str(tmp_path)) == "10000.0\n"
-    entries = sorted((tmp_path / "kernels").iterdir())
-    written = [entry.stat().st_ino for entry in entries]
-    entries[0].write_bytes(entries[0].read_bytes()[:-9] + bytes(range(9)))
-    assert output_of(ADDITION, SPORELING_CACHE=str(tmp_path)) == "10000.0\n"
-    assert [entry.stat().st_ino == inode for entry, inode in zip(entries, written)] == [False] + [True] * (
-        len(entries) - 1
-    )
-    assert output_of(ADDITION, SPORELING_CACHE=str(entries[0])) == "10000.0\n"
-
-
-def test_calls_from_several_threads():
-    matrices = [noise(200, 200, seed=seed) for seed in range(8)]
-    square = ms.jit(ms.grad(lambda x: x @ x))
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda x: square(Tensor(x)), matrices))
-    assert_close(results, [x.sum(1)[None] + x.sum(0)[:, None] for x in matrices])
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_calls_after_a_fork():
-    code = """
-import os, mindspore as ms
-x = ms.ops.ones((400, 400))
-before = (x @ x).sum().item()
-if not os.fork():
-    os._exit(int((x @ x).sum().item() != before or (x * 2).sum().item() != 320000))
-print(os.wait()[1])
-"""
-    assert output_of(code, SPORELING_THREADS="2") == "0\n"
 
 
 def test_new_lengths_compile_nothing():

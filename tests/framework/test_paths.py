@@ -29,7 +29,16 @@ from mindspore.nn.probability.distribution.log_normal import LogNormal
 from mindspore.experimental.optim.adamw import AdamW
 from mindspore.common.mutable import mutable
 import mindspore.utils.dlpack as dlpack
+import mindspore.dataset.transforms.vision.c_transforms as old_vision
+from mindspore.dataset.transforms.vision import Inter, py_transforms
+from mindspore.train.parallel_utils import ParallelMode
+import mindspore.ops.operations.linalg_ops as linalg_ops
+from mindspore.ops.operations._csr_ops import CSRMul
+from mindspore.ops.function import clip_func
+from mindspore.ops.composite.clip_ops import clip_by_value
 import mindspore as ms
+assert old_vision is ms.dataset.vision.c_transforms and Inter is ms.dataset.vision.Inter
+assert linalg_ops.Svd is ms.ops.operations.other_ops.Svd is ms.ops.Svd and clip_func.clip_by_value is clip_by_value
 assert ms.common.mutable is mutable and dlpack.from_dlpack is ms.from_dlpack
 assert abs(float(CosineSimilarity()(ms.Tensor([[3., 4.]]), ms.Tensor([[1., 0.]]))) - 0.6) < 1e-6
 """

@@ -1,9 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 import mindspore as ms
 from mindspore import Parameter, Tensor, mint, nn, ops
 from mindspore.experimental import optim
+from sporeling.base import trees
+from sporeling.transforms.segments import Recorder
 from tests.harness import Refusal, RefusalTable, assert_close, noise
 from tests.training import references as R
 
@@ -86,6 +90,7 @@ OPTIMIZERS = {
         lambda w, a, g, t: R.momentum(w, a, R.lars(w, g / 4, 0.3), 9, 0.9),
     ),
     "rmsprop": (lambda p: nn.RMSProp(p, momentum=0.5), [1, 0], with_step(R.rmsprop, 0.1, 0.9, 0.5, 1e-10)),
+    "rmsprop-epsilon": (lambda p: nn.RMSProp(p, 0.1, 0.7, 0.5, 0.1), [1, 0], with_step(R.rmsprop, 0.1, 0.7, 0.5, 0.1)),
     "centered": (
         lambda p: nn.RMSProp(p, centered=True),
         [1, 0, 0],
@@ -107,6 +112,11 @@ OPTIMIZERS = {
         lambda p: optim.Adam(p, 0.1, eps=0.1, maximize=True),
         [0, 0],
         lambda w, m, v, g, t: R.adam(w, m, v, -g, 0.1, t, eps=0.1),
+    ),
+    "optim-amsgrad": (
+        lambda p: optim.Adam(p, 0.1, (0.7, 0.5), 0.01, 0.1, True, maximize=True),
+        [0, 0, 0],
+        lambda w, m, v, p, g, t: R.adam(w, m, v, 0.1 * w - g, 0.1, t, 0.7, 0.5, 0.01, peak=p),
     ),
     "optim-adamw": (lambda p: optim.AdamW(p, 0.1, eps=0.1, weight_decay=0.3), [0, 0], adamw),
     "mint-adam": (lambda p: mint.optim.Adam(p, 0.1, eps=0.1), [0, 0], lambda *x: adamw(*x, decay=0)),
@@ -134,6 +144,34 @@ def test_steps_follow_the_formula(name, mode):
         optimizer((Tensor(gradient),))
         state = reference(*state, gradient.astype(np.float64), step)
     assert_close(weight, state[0].astype(np.float32), 1e-4)
+
+
+@pytest.fixture
+def returned(monkeypatch):
+    """The sizes of the tensors that compiled functions return. Each takes memory of its own on every call."""
+    sizes, usual = [], Recorder.with_state_copied
+
+    def spy(recorder, result):
+        sizes.extend(x.size for x in trees.leaves(result, Tensor))
+        return usual(recorder, result)
+
+    monkeypatch.setattr(Recorder, "with_state_copied", spy)
+    return sizes
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_a_step_returns_no_copy_of_the_weights(name, mode, returned):
+    OPTIMIZERS[name][0]([Parameter(W, "w")])((Tensor(W),))
+    assert returned == []
+
+
+@pytest.mark.parametrize(
+    "wrap", [nn.TrainOneStepCell, partial(nn.TrainOneStepWithLossScaleCell, scale_sense=Tensor(4.0))]
+)
+def test_a_training_cell_returns_no_copy_of_the_weights(wrap, mode, returned):
+    net = nn.Dense(4, 4)
+    wrap(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params()))(Tensor(W), Tensor(W))
+    assert set(returned) == ({1} if mode.is_graph else set())
 
 
 def ones(*names):

@@ -125,3 +125,10 @@ def test_accumulation_steps_along_each_mean(mode):
         accumulate(Tensor(0.0), (Tensor([gradient]),))
         seen.append(float(weight))
     assert seen == [1, -0.5, -0.5, -7.5]
+
+
+def test_labels_that_do_not_add_up_to_one_give_the_true_gradient(mode):
+    logits, labels = noise(2, 3), noise(2, 3, low=0.5, high=1)
+    logs = logits - np.log(np.exp(logits).sum(1, keepdims=True))
+    both = nn.ForwardValueAndGrad(nn.SoftmaxCrossEntropyWithLogits(), get_all=True)(Tensor(logits), Tensor(labels))
+    assert_close(both, [-(labels * logs).sum(1), [np.exp(logs) * labels.sum(1, keepdims=True) - labels, -logs]])

@@ -6,6 +6,7 @@ from mindspore._aliases import also_at
 from mindspore._announced import announced
 from mindspore.common import dtype as dtype, initializer as initializer
 from mindspore.common.api import (
+    _no_grad as _no_grad,
     enable_dynamic as enable_dynamic,
     jit as jit,
     jit_class as jit_class,

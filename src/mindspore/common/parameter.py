@@ -134,9 +134,16 @@ class Parameter(Tensor):
         mutation.replace(self, Copy(order)(value))
         return self
 
-    def clone(self, init: Init = "same") -> Parameter:
-        """Return a parameter with the same name and settings, and the same value unless `init` gives another."""
+    set_parameter_data = set_data
+
+    def clone(self, init: Init = "same", *, prefix: str | None = None) -> Parameter:
+        """Return a parameter with the same settings, and the same value unless `init` gives another.
+
+        It has the same name, after `prefix` and a dot if that is given.
+        """
         twin = copy.copy(self)
+        if prefix is not None:
+            twin.name = f"{check.instance('clone', 'prefix', prefix, str)}.{self.name}"
         if not (isinstance(init, str) and init == "same"):
             exchange.hold(twin, literals.to_array(exchange.peek(initializer(init, self.shape, self.dtype))))
             exchange.rearrange(twin, shapes.order_of(self._layout.strides))
@@ -164,7 +171,5 @@ class ParameterTuple(tuple[Parameter, ...]):
 
     def clone(self, prefix: str, init: Init = "same") -> ParameterTuple:
         """Clone each parameter, and put `prefix` and a dot before its name."""
-        twins = ParameterTuple(parameter.clone(init) for parameter in self)
-        for twin in twins:
-            twin.name = f"{check.instance('clone', 'prefix', prefix, str)}.{twin.name}"
-        return twins
+        check.instance("clone", "prefix", prefix, str)
+        return ParameterTuple(parameter.clone(init, prefix=prefix) for parameter in self)

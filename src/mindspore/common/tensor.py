@@ -77,6 +77,8 @@ class Tensor(
         init: Initializer | None = None,
         const_arg: bool = False,
         device: str | None = None,
+        *,
+        internal: bool = False,
     ) -> None:
         if hasattr(self, "_layout"):
             return
@@ -145,6 +147,8 @@ class Tensor(
     def init_data(self, *layout: Any, **hints: Any) -> Self:
         """Return this tensor, which is filled as soon as it is made."""
         return self
+
+    to_tensor = init_data
 
     def value(self) -> Tensor:
         """Return this tensor."""

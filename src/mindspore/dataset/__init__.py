@@ -62,6 +62,7 @@ from mindspore.dataset.engine.datasets_vision import (
     CelebADataset as CelebADataset,
     CocoDataset as CocoDataset,
     ImageFolderDataset as ImageFolderDataset,
+    ImageFolderDatasetV2 as ImageFolderDatasetV2,
     ManifestDataset as ManifestDataset,
     VOCDataset as VOCDataset,
 )

@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
+from mindspore._arguments import renamed
 from mindspore._paths import OPERATOR_CLASSES, offer
 from mindspore.common import api, dtype
 from sporeling.base import check
@@ -72,9 +73,12 @@ class Primitive:
         """Accept a hint on the process to run in. Every operator runs in the one that calls it."""
         return self
 
+    @renamed(strategy="in_strategy")
     def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Self:
         """Accept a hint on partitioning, which does not change results."""
         return self
+
+    set_strategy = shard
 
     def recompute(self, mode: bool = True) -> Self:
         """Accept the hint to compute the result again for the gradient. The compiler decides that by cost."""

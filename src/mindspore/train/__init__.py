@@ -1,5 +1,6 @@
 """Training over datasets: `Model`, its callbacks and metrics, and checkpoints."""
 
+from mindspore._aliases import also_at
 from mindspore._paths import deferred
 from mindspore.train.amp import build_train_network
 from mindspore.train.callback import (
@@ -64,7 +65,8 @@ from mindspore.train.serialization import (
 from mindspore.train.summary import SummaryRecord
 from mindspore.train.train_thor import ConvertModelUtils
 
-__getattr__ = deferred(__name__, {}, "mindspore.train.serialization")
+also_at("mindspore.context", __name__, "parallel_utils")
+__getattr__ = deferred(__name__, {"ParallelMode": "mindspore.context"}, "mindspore.train.serialization")
 
 __all__ = [
     "F1",

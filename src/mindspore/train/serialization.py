@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mindspore import context as context, nn as nn
+from mindspore._arguments import renamed
 from mindspore._formats import atomic, checkpoints
 from mindspore._formats.entries import DamagedFileError, Entries
 from mindspore.common.parameter import Parameter as Parameter
@@ -80,6 +81,7 @@ def _stored(name: str, value: object, is_copied: bool) -> Array | str:
     return array.copy() if is_copied else array
 
 
+@renamed(parameter_list="save_obj", ckpoint_file_name="ckpt_file_name")
 def save_checkpoint(
     save_obj: Cell | Sequence[Any] | Mapping[str, Any],
     ckpt_file_name: FileName,
@@ -141,6 +143,7 @@ def _parameter(name: str, array: Array) -> Parameter:
     return parameter
 
 
+@renamed(ckpoint_file_name="ckpt_file_name")
 def load_checkpoint(
     ckpt_file_name: FileName,
     net: Cell | None = None,

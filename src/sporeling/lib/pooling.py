@@ -6,14 +6,13 @@ An input is (batch, channels, *spatial), or lacks the batch axis. Indices are fl
 from __future__ import annotations
 
 import functools
-from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import NUMBERS, ORDERED, DType
-from sporeling.base.shapes import Shape
+from sporeling.base.shapes import Shape, ceil_div
 from sporeling.lib import arithmetic, gathering, reductions, views
 from sporeling.lib.creation import as_tensor, astype, full, iota
 from sporeling.lib.geometry import AdaptiveGeometry, Frame, Geometry
@@ -26,6 +25,23 @@ from sporeling.runtime.composite import composite
 AnyGeometry = Geometry | AdaptiveGeometry
 
 
+def _trimmed(axis: Sliding) -> Sliding:
+    """Return windows on the same cells that reach less far into the padding, so that work is bounded by the input."""
+    if axis.span <= 2 * axis.extent + 16:
+        return axis
+    # Where the stride passes the extent, only the first window's end and the last one's start can lie in the input.
+    closer = max(axis.stride - axis.extent, 0) // axis.dilation
+    stride, spared = axis.stride - closer * axis.dilation, (axis.count - 1) * closer
+    taps, before = axis.taps - spared, axis.before - spared * axis.dilation
+    travel = (axis.count - 1) * stride
+    first = max(ceil_div(before - travel, axis.dilation), 0)
+    taps = min(taps, ceil_div(before + axis.extent, axis.dilation)) - first
+    if taps < 1:  # The taps step over the whole input.
+        return Sliding(axis.extent, axis.count, 1, before=axis.count)
+    dilation = axis.dilation if taps > 1 else 1
+    return Sliding(axis.extent, axis.count, taps, stride, dilation, before - first * axis.dilation)
+
+
 def _windows(geometry: AnyGeometry, shape: Shape) -> tuple[Windows, ...]:
     """Return the windows over an input whose shape is in the user's format."""
     rank = geometry.rank
@@ -36,7 +52,8 @@ def _windows(geometry: AnyGeometry, shape: Shape) -> tuple[Windows, ...]:
                 f"For '{geometry.op}', 'padding' must be smaller than the window {geometry.spans()},"
                 f" but got {geometry.margins}."
             )
-    return geometry.windows(geometry.entered(shape)[-rank:])
+    windows = geometry.windows(geometry.entered(shape)[-rank:])
+    return tuple([_trimmed(axis) if isinstance(axis, Sliding) else axis for axis in windows])
 
 
 def _like_output(geometry: AnyGeometry, shape: Shape, name: str, value: T) -> T:
@@ -148,13 +165,15 @@ def max_unpool(x: T, indices: T, geometry: Geometry, output_size: Shape | None =
 def _divisor(geometry: AnyGeometry, windows: tuple[Windows, ...], include_padding: bool, like: T) -> T:
     """Count the cells of each window. What `ceil_mode` adds beyond the padding never counts."""
     if include_padding and isinstance(geometry, Geometry):
-        padded = zip(windows, geometry.margins_for(Pooling(windows).extents))
-        windows = tuple(
-            [replace(w, extent=w.extent + sum(pair), before=0) for w, pair in padded if isinstance(w, Sliding)]
-        )
-    counts = [Pooling((axis,)).table()[1].sum(1) for axis in windows]
+        extents, counts = Pooling(windows).extents, []
+        for axis, margins in zip(geometry.windows(extents), geometry.margins_for(extents)):
+            last = min(axis.taps, axis.extent + sum(margins) - (axis.count - 1) * axis.stride)
+            counts.append(np.append(np.full(axis.count - 1, float(axis.taps)), float(last)))
+    else:
+        counts = [Pooling((axis,)).table()[1].sum(1) for axis in windows]
     narrowed = [count[:1] if (count == count[0]).all() else count for count in counts]
     product = functools.reduce(np.multiply.outer, narrowed)
+    product = np.minimum(product, 2**62) if like.dtype.is_integer else product
     return as_tensor(product.reshape(()) if product.size == 1 else product, like.dtype)
 
 

@@ -28,7 +28,12 @@ def matmul(input: T, other: T, transpose_a: bool = False, transpose_b: bool = Fa
 def dense(input: T, weight: T, bias: T | None = None) -> T:
     """Return `input @ weight.T + bias`."""
     check.rank("dense", "weight", weight.shape, 1, 2)
-    check.same_dtype("dense", input=input.dtype, weight=weight.dtype, bias=(input if bias is None else bias).dtype)
+    if input.dtype is not weight.dtype:
+        raise TypeError(
+            f"For 'dense', the dtypes must be the same, but got 'input' of {input.dtype} and 'weight' of"
+            f" {weight.dtype}. Convert the input, as in Tensor(data, mindspore.{str(weight.dtype).lower()})."
+        )
+    check.same_dtype("dense", weight=weight.dtype, bias=(weight if bias is None else bias).dtype)
     if input.shape[-1:] != weight.shape[-1:]:
         raise ValueError(
             f"For 'dense', the last axis of 'input' must have length {weight.shape[-1]}, but got shape {input.shape}."

@@ -139,7 +139,7 @@ class ConversionMethods(TensorBase):
 
     def type_as(self, other: TensorBase) -> Self:
         """Convert to the dtype of `other`."""
-        return creation.astype(self, other.dtype)
+        return creation.astype(self, views.require_tensor("type_as", "other", other).dtype)
 
     def float(self) -> Self:
         """Convert to float32."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mindspore._arguments import renamed
 from mindspore._paths import offer
 from mindspore.dataset import _checks, config
 from mindspore.dataset._checks import Location, Names
@@ -50,6 +51,7 @@ class Dataset:
     def _needs_lockstep(self) -> bool:
         return any(child._needs_lockstep() for child in self.children)
 
+    @renamed(columns_order="column_order")
     def map(
         self,
         operations: Any = None,

@@ -229,6 +229,19 @@ class SogouNewsDataset(_CsvCorpus):
 
     _names = ("index", "title", "content")
 
+    def __init__(
+        self,
+        dataset_dir: Location,
+        usage: str | None = None,
+        num_samples: int | None = None,
+        shuffle: bool | Shuffle = Shuffle.GLOBAL,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+        num_parallel_workers: int | None = None,
+        cache: object = None,
+    ) -> None:
+        super().__init__(dataset_dir, usage, num_samples, num_parallel_workers, shuffle, num_shards, shard_id, cache)
+
 
 class YahooAnswersDataset(_CsvCorpus):
     """Yahoo! Answers: `class`, `title`, `content` and `answer`, as text."""

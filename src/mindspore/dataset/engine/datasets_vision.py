@@ -142,6 +142,9 @@ class ImageFolderDataset(_Labelled):
         return f"in the subfolders of {self._folder}, of which there must be one for each class"
 
 
+ImageFolderDatasetV2 = ImageFolderDataset
+
+
 class Caltech256Dataset(ImageFolderDataset):
     """Caltech 256, which is a folder for each class."""
 

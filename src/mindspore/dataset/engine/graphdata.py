@@ -64,10 +64,20 @@ class _Items:
 
 
 class GraphData:
-    """A graph whose rows are nodes (`attribute` "n") and directed edges ("e"). The id -1 stands for no node."""
+    """A graph whose rows are nodes (`attribute` "n") and directed edges ("e"). The id -1 stands for no node.
+
+    The settings after `working_mode` are those of a server, which the local mode does not use.
+    """
 
     def __init__(
-        self, dataset_file: Locations, num_parallel_workers: int | None = None, working_mode: str = "local"
+        self,
+        dataset_file: Locations,
+        num_parallel_workers: int | None = None,
+        working_mode: str = "local",
+        hostname: str = "127.0.0.1",
+        port: int = 50051,
+        num_client: int = 1,
+        auto_shutdown: bool = True,
     ) -> None:
         if working_mode != "local":
             raise NotImplementedError(f"For 'GraphData', 'working_mode' must be 'local', but got {working_mode!r}.")

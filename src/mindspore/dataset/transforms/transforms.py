@@ -21,9 +21,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 TensorOperation = PyTensorOperation = Transform
 
 
-def not_random(function: F) -> F:
-    """Accept the hint that `function` draws no random numbers."""
-    return function
+def not_random(func: F) -> F:
+    """Accept the hint that `func` draws no random numbers."""
+    return func
 
 
 class Group(Transform):

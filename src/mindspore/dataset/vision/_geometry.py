@@ -24,14 +24,8 @@ _OPENCV = {
     Inter.CUBIC: cv2.INTER_CUBIC,
     Inter.AREA: cv2.INTER_AREA,
 }
-_PILLOW = {
-    Inter.NEAREST: Image.Resampling.NEAREST,
-    Inter.ANTIALIAS: Image.Resampling.LANCZOS,
-    Inter.LINEAR: Image.Resampling.BILINEAR,
-    Inter.CUBIC: Image.Resampling.BICUBIC,
-    Inter.AREA: Image.Resampling.BOX,
-    Inter.PILCUBIC: Image.Resampling.BICUBIC,
-}
+_PILLOW_NAMES = {"ANTIALIAS": "LANCZOS", "AREA": "BOX", "CUBIC": "BICUBIC", "LINEAR": "BILINEAR", "PILCUBIC": "BICUBIC"}
+_PILLOW = {way: Image.Resampling[_PILLOW_NAMES.get(way.name, way.name)] for way in Inter}
 _BORDERS = {
     Border.CONSTANT: cv2.BORDER_CONSTANT,
     Border.EDGE: cv2.BORDER_REPLICATE,

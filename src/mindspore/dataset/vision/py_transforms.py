@@ -10,8 +10,19 @@ from typing import Any
 
 from mindspore._paths import offer
 from mindspore.dataset import vision
+from mindspore.dataset.transforms.py_transforms import Compose
 
 __getattr__ = offer(__name__, "mindspore.dataset.vision")
+
+
+class ComposeOp:
+    """Holds `transforms`, as before MindSpore 1.0. A call returns their `Compose`, which is what `map` takes."""
+
+    def __init__(self, transforms: Sequence[Any]) -> None:
+        self._composed = Compose(transforms)
+
+    def __call__(self) -> Compose:
+        return self._composed
 
 
 class Decode(vision.Decode):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
+from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check
@@ -26,6 +27,7 @@ class EdgePad(Cell):
         if not (1 if self._mode == "constant" else self._rank) <= len(self._margins) <= self._rank:
             raise ValueError(f"For '{name}', 'padding' must be an int or {2 * self._rank} ints, but got {padding}.")
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         return margins.pad(x, self._margins, self._mode, self.value)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mindspore._arguments import renamed
 from mindspore._paths import offer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
@@ -73,6 +74,7 @@ class SiLU(Cell):
 class Sigmoid(Cell):
     """Applies `1 / (1 + exp(-x))`."""
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         return activations.sigmoid(x)
 
@@ -80,6 +82,7 @@ class Sigmoid(Cell):
 class Tanh(Cell):
     """Applies the hyperbolic tangent."""
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         return elementary.tanh(x)
 
@@ -92,6 +95,7 @@ class Softmax(Cell):
         self.axis = axis
         check.integers(type(self).__name__, "axis", axis)
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.softmax(input, self.axis)
 
@@ -99,6 +103,7 @@ class Softmax(Cell):
 class LogSoftmax(Softmax):
     """Takes the logarithm of the softmax along `axis`."""
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.log_softmax(input, self.axis)
 
@@ -106,6 +111,7 @@ class LogSoftmax(Softmax):
 class Softmin(Softmax):
     """Takes the softmax of the negated input along `axis`."""
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.softmin(input, self.axis)
 
@@ -128,6 +134,7 @@ class FastGelu(Cell):
 class HSigmoid(Cell):
     """Applies `(x + 3) / 6`, limited to `[0, 1]`."""
 
+    @renamed(input_x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.hardsigmoid(input)
 
@@ -135,6 +142,7 @@ class HSigmoid(Cell):
 class HSwish(Cell):
     """Multiplies each element by its hard sigmoid."""
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.hardswish(input)
 
@@ -142,6 +150,7 @@ class HSwish(Cell):
 class LogSigmoid(Cell):
     """Takes the logarithm of the sigmoid."""
 
+    @renamed(input="input_x")
     def construct(self, input_x: Tensor) -> Tensor:
         return activations.logsigmoid(input_x)
 
@@ -149,6 +158,7 @@ class LogSigmoid(Cell):
 class Mish(Cell):
     """Applies `x * tanh(softplus(x))`."""
 
+    @renamed(input="input_x")
     def construct(self, input_x: Tensor) -> Tensor:
         return activations.mish(input_x)
 
@@ -156,6 +166,7 @@ class Mish(Cell):
 class SeLU(Cell):
     """Applies the ELU whose constants keep a mean of 0 and a variance of 1."""
 
+    @renamed(input="input_x")
     def construct(self, input_x: Tensor) -> Tensor:
         return activations.selu(input_x)
 
@@ -250,6 +261,7 @@ class _Shrinking(Cell):
 class HShrink(_Shrinking):
     """Replaces elements within `lambd` of zero by 0."""
 
+    @renamed(input_x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.hardshrink(input, self.lambd)
 
@@ -257,6 +269,7 @@ class HShrink(_Shrinking):
 class SoftShrink(_Shrinking):
     """Moves elements toward zero by `lambd`, without crossing it."""
 
+    @renamed(input_x="input")
     def construct(self, input: Tensor) -> Tensor:
         return activations.softshrink(input, self.lambd)
 
@@ -268,6 +281,7 @@ class GLU(Cell):
         super().__init__()
         self.axis = check.integer("GLU", "axis", axis)
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         return activations.glu(x, self.axis)
 

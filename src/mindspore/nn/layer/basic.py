@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from mindspore._aliases import also_at
+from mindspore._arguments import renamed
 from mindspore._paths import offer
 from mindspore.common.initializer import Init
 from mindspore.common.tensor import Tensor
@@ -107,6 +108,7 @@ class Flatten(Cell):
         self.start_dim = check.integer("Flatten", "start_dim", start_dim)
         self.end_dim = check.integer("Flatten", "end_dim", end_dim)
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         if (self.start_dim, self.end_dim) == (1, -1) and views.require_tensor("Flatten", "x", x).ndim < 2:
             return views.reshape(x, (-1, 1))
@@ -135,6 +137,7 @@ class Identity(Cell):
     def __init__(self, *args: object, **kwargs: object) -> None:
         super().__init__()
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Tensor:
         return input
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from mindspore import ops
 from mindspore._aliases import also_at
+from mindspore._arguments import needs_tensors
 from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -122,6 +123,7 @@ class IGamma(Cell):
 class LBeta(Cell):
     """Takes the logarithm of the beta function."""
 
+    @needs_tensors
     def construct(self, x: Tensor, y: Tensor) -> Tensor:
         # The three terms nearly cancel for large arguments.
         first, second = x.astype(dtypes.float64), y.astype(dtypes.float64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from mindspore._arguments import plain
+from mindspore._arguments import plain, renamed
 from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
@@ -65,6 +65,7 @@ class _MaxPool(_Pool):
                 f" but got {pad_mode!r}."
             )
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Any:
         return _windows.max_pool(x, self._geometry, self.return_indices)
 
@@ -103,6 +104,7 @@ class _AvgPool(_Pool):
         self.count_include_pad = check.boolean(type(self).__name__, "count_include_pad", count_include_pad)
         self.divisor_override = _windows.divisor(type(self).__name__, divisor_override)
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         # Compat: "same" padding counts toward the divisor in three dimensions only.
         include = self.count_include_pad and (self.pad_mode != "SAME" or self._rank == 3)
@@ -164,6 +166,7 @@ class _AdaptiveMaxPool(_Adaptive):
         super().__init__(output_size)
         self.return_indices = check.boolean(type(self).__name__, "return_indices", return_indices)
 
+    @renamed(x="input")
     def construct(self, input: Tensor) -> Any:
         # Compat: the indices are int32 in three dimensions only.
         return _windows.max_pool(
@@ -197,6 +200,7 @@ class _MaxUnpool(Cell):
         self._geometry = _windows.unpool_geometry(type(self).__name__, self._rank, kernel_size, stride, padding)
         self.kernel_size, self.stride, self.padding = kernel_size, stride or kernel_size, padding
 
+    @renamed(input="x")
     def construct(self, x: Tensor, indices: Tensor, output_size: Ints | None = None) -> Tensor:
         return pooling.max_unpool(x, indices, self._geometry, plain(output_size))
 

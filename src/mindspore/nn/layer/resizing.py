@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindspore._aliases import also_at
-from mindspore._arguments import plain
+from mindspore._arguments import plain, renamed
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from mindspore.ops.primitives.patches import ExtractImagePatches
@@ -31,6 +31,7 @@ class Upsample(Cell):
         self.size, self.scale_factor, self.mode = plain(size), scale_factor, mode
         self.align_corners, self.recompute_scale_factor = align_corners, recompute_scale_factor
 
+    @renamed(input="x")
     def construct(self, x: Tensor) -> Tensor:
         settings = self.mode, self.align_corners, self.recompute_scale_factor
         return resizing.interpolate(x, self.size, self.scale_factor, *settings)

@@ -136,8 +136,8 @@ class _Step(Cell):
         self.bias_ih = weights[2] if has_bias else None
         self.bias_hh = weights[3] if has_bias else None
 
-    def reset_parameters(self) -> None:
-        """Draw the weights again."""
+    def reset_parameters(self, dtype: DType | None = None) -> None:
+        """Draw the weights again. They keep their dtype."""
         for weight in self.get_parameters():
             weight.set_data(fan_in_parameter(weight.name, None, weight.shape, self.hidden_size, weight.dtype))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.initializer import initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
@@ -65,6 +66,7 @@ class MultiheadAttention(Cell):
         self.bias_v = made(add_bias_kv, "xavier_normal", 1, 1, width)
         self.out_proj = Dense(width, width, has_bias=has_bias, dtype=dtype)
 
+    @needs_tensors
     def construct(
         self,
         query: Tensor,

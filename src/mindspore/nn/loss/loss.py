@@ -8,7 +8,7 @@ from mindspore._paths import offer
 from mindspore.common.tensor import Tensor
 from mindspore.nn.cell import Cell
 from sporeling.base import check, dtypes
-from sporeling.lib import creation, losses, pointwise_losses, views
+from sporeling.lib import creation, gathering, losses, pointwise_losses, views
 
 __getattr__ = offer(__name__, "mindspore.nn.loss")
 
@@ -49,6 +49,7 @@ def _optional_tensor(op: str, name: str, value: Tensor | None) -> Tensor | None:
 class L1Loss(LossBase):
     """The absolute difference."""
 
+    @renamed(label="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return pointwise_losses.l1_loss(logits, labels, self.reduction)
 
@@ -70,10 +71,12 @@ class RMSELoss(LossBase):
 class SmoothL1Loss(LossBase):
     """The absolute difference, rounded to a parabola below `beta`."""
 
+    @renamed(sigma="beta")
     def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
         super().__init__(reduction)
         self.beta = check.number("SmoothL1Loss", "beta", beta, 0)
 
+    @renamed(input="logits", target="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return pointwise_losses.smooth_l1_loss(logits, labels, self.beta, self.reduction)
 
@@ -96,6 +99,7 @@ class BCELoss(LossBase):
         super().__init__(reduction)
         self.weight = _optional_tensor("BCELoss", "weight", weight)
 
+    @renamed(input="logits", target="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return pointwise_losses.binary_cross_entropy(logits, labels, self.weight, self.reduction)
 
@@ -122,6 +126,7 @@ class NLLLoss(LossBase):
         self.weight = _optional_tensor("NLLLoss", "weight", weight)
         self.ignore_index = check.integer("NLLLoss", "ignore_index", ignore_index)
 
+    @renamed(input="logits", target="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction, 0.0, "NLLLoss")
 
@@ -129,6 +134,7 @@ class NLLLoss(LossBase):
 class MSELoss(LossBase):
     """The squared difference."""
 
+    @renamed(input="logits", target="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.mse_loss(logits, labels, self.reduction)
 
@@ -148,17 +154,35 @@ class CrossEntropyLoss(LossBase):
         self.ignore_index = check.integer("CrossEntropyLoss", "ignore_index", ignore_index)
         self.label_smoothing = check.number("CrossEntropyLoss", "label_smoothing", label_smoothing, 0, 1)
 
+    @renamed(input="logits", target="labels")
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         settings = self.ignore_index, self.reduction, self.label_smoothing
         return losses.cross_entropy(logits, labels, self.weight, *settings, "CrossEntropyLoss")
 
 
 class SoftmaxCrossEntropyWithLogits(LossBase):
-    """The cross entropy between the softmax of each row and its probabilities, or with `sparse` its class."""
+    """The cross entropy between the softmax of each row and its probabilities, or with `sparse` its class.
 
-    def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
+    The last keywords are from before MindSpore 1.0. With `sparse`, the class has the probability `1 - smooth_factor`,
+    and each other one `smooth_factor / (num_classes - 1)`.
+    """
+
+    def __init__(
+        self,
+        sparse: bool = False,
+        reduction: str = "none",
+        *,
+        is_grad: bool = False,
+        smooth_factor: float = 0.0,
+        num_classes: int = 2,
+    ) -> None:
         super().__init__(reduction)
-        self.sparse = check.boolean(type(self).__name__, "sparse", sparse)
+        op = type(self).__name__
+        self.sparse = check.boolean(op, "sparse", sparse)
+        if check.boolean(op, "is_grad", is_grad) and sparse:
+            raise NotImplementedError(f"For '{op}', 'is_grad' must be False with 'sparse'. Use mindspore.grad.")
+        self._moved = check.number(op, "smooth_factor", smooth_factor, 0, 1)
+        self._share = self._moved / (check.integer(op, "num_classes", num_classes, 2) - 1)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         op = "SoftmaxCrossEntropyWithLogits"
@@ -167,4 +191,9 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
             check.dtype(op, "labels", views.require_tensor(op, "labels", labels).dtype, dtypes.INTEGERS)
         else:
             labels = views.require_tensor(op, "labels", labels).astype(logits.dtype)
-        return losses.cross_entropy(logits, labels, None, None, self.reduction, 0.0, op)
+        if not (self.sparse and self._moved):
+            return losses.cross_entropy(logits, labels, None, None, self.reduction, 0.0, op)
+        classes = logits.shape[1]
+        chosen = gathering.one_hot(gathering.checked(op, "labels", labels, classes, wrap=False), classes)
+        shares = chosen.astype(logits.dtype) * (1 - self._moved - self._share) + self._share
+        return losses.cross_entropy(logits, shares, None, None, self.reduction, 0.0, op)

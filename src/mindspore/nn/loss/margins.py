@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
 from mindspore.nn.loss.loss import LossBase, _optional_tensor
 from sporeling.base import check
@@ -23,6 +24,7 @@ class CosineEmbeddingLoss(_WithMargin):
     def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
         super().__init__(check.number("CosineEmbeddingLoss", "margin", margin, -1, 1), reduction)
 
+    @renamed(input1="logits_x1", input2="logits_x2", target="labels")
     def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Tensor:
         return margin_losses.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self.reduction)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._arguments import renamed
 from mindspore.common.api import jit
 from mindspore.common.tensor import Tensor
 from mindspore.nn._settings import real
@@ -29,6 +30,7 @@ class Adagrad(Optimizer):
         self.accum = self._filled("accum", real("Adagrad", "accum", accum))
 
     @jit
+    @renamed(grads="gradients")
     def construct(self, gradients: Sequence[Tensor]) -> None:
         for (weight, gradient, rate), total in zip(self._begin_step(gradients), self.accum):
             updates.apply(updates.adagrad, (weight, total), gradient, rate, 0, self.update_slots)

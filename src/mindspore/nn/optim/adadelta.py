@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._arguments import renamed
 from mindspore.common.api import jit
 from mindspore.common.tensor import Tensor
 from mindspore.nn._settings import real
@@ -28,6 +29,7 @@ class Adadelta(Optimizer):
         self.accum, self.accum_update = self._filled("accum"), self._filled("accum_update")
 
     @jit
+    @renamed(grads="gradients")
     def construct(self, gradients: Sequence[Tensor]) -> None:
         for (weight, gradient, rate), *state in zip(self._begin_step(gradients), self.accum, self.accum_update):
             updates.apply(updates.adadelta, (weight, *state), gradient, rate, self.rho, self.epsilon)

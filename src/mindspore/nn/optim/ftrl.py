@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._arguments import renamed
 from mindspore.common.api import jit
 from mindspore.common.tensor import Tensor
 from mindspore.nn._settings import real
@@ -39,6 +40,7 @@ class FTRL(Optimizer):
         self.linear = self._filled("linear")
 
     @jit
+    @renamed(grads="gradients")
     def construct(self, gradients: Sequence[Tensor]) -> None:
         for (weight, gradient, rate), *state in zip(self._begin_step(gradients), self.moments, self.linear):
             updates.apply(updates.ftrl, (weight, *state), gradient, rate, self.l1, self.l2, self.lr_power)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._arguments import renamed
 from mindspore.common.api import jit
 from mindspore.common.tensor import Tensor
 from mindspore.nn._settings import real
@@ -32,6 +33,7 @@ class ProximalAdagrad(Optimizer):
         self.accum = self._filled("accum", real("ProximalAdagrad", "accum", accum))
 
     @jit
+    @renamed(grads="gradients")
     def construct(self, gradients: Sequence[Tensor]) -> None:
         for (weight, gradient, rate), total in zip(self._begin_step(gradients), self.accum):
             updates.apply(updates.proximal_adagrad, (weight, total), gradient, rate, self.l1, self.l2)

@@ -1,8 +1,9 @@
 """Operators on functions, and the functions that older programs import from here."""
 
 from mindspore._paths import deferred
+from mindspore.ops.composite import math_ops as math_ops
 
-__getattr__ = deferred(__name__, {}, "mindspore.ops.functional")
+__getattr__ = deferred(__name__, {}, "mindspore.ops.functional", "mindspore.ops.composite._presets")
 
 # The rest of this file is written by tools/exports.py.
 # ruff: noqa: RUF022, RUF100

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
+from mindspore._arguments import F
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _gradient
 from sporeling.base import check, trees
+
+
+def _after_a_name(initialize: F) -> F:
+    """Let a label come before the other arguments, as it did before MindSpore 1.0."""
+
+    @wraps(initialize)
+    def call(self: object, *args: Any, **kwargs: Any) -> None:
+        initialize(self, *(args[1:] if args and isinstance(args[0], str) else args), **kwargs)
+
+    return call  # type: ignore[return-value]
 
 
 class GradOperation:
@@ -17,7 +28,10 @@ class GradOperation:
     With `sens_param`, the function takes the gradient of the outputs as an extra last argument.
     """
 
-    def __init__(self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> None:
+    @_after_a_name
+    def __init__(
+        self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False, *, name: str = ""
+    ) -> None:
         self.get_all = check.boolean("GradOperation", "get_all", get_all)
         self.get_by_list = check.boolean("GradOperation", "get_by_list", get_by_list)
         self.sens_param = check.boolean("GradOperation", "sens_param", sens_param)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _windows
 from mindspore.ops._windows import Ints
@@ -23,6 +24,7 @@ def conv1d(
     return convolution.conv(input, weight, bias, windows, groups)
 
 
+@renamed(inputs="input", group="groups")
 def conv2d(
     input: Tensor,
     weight: Tensor,

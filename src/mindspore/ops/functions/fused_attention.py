@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.tensor import Tensor
 from sporeling.base import check, dtypes
 from sporeling.lib import attention, creation, joining, logic, views
@@ -59,6 +60,7 @@ def _past(lengths: _Lengths, x: Tensor) -> list[Tensor]:
     return [] if lengths is None else [attention.beyond(creation.as_tensor(lengths), x.shape[2])]
 
 
+@needs_tensors
 def flash_attention_score(
     query: Tensor,
     key: Tensor,
@@ -94,6 +96,7 @@ def flash_attention_score(
     return _in_layout(attention.attend(q, k, v, masks, dropout=dropout, scale=scalar_value)[0], input_layout)
 
 
+@needs_tensors
 def prompt_flash_attention(
     query: Tensor,
     key: Tensor,
@@ -134,6 +137,7 @@ def prompt_flash_attention(
     return _in_layout(mixed, input_layout)
 
 
+@needs_tensors
 def incre_flash_attention(
     query: Tensor,
     key: Sequence[Tensor],

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mindspore._arguments import needs_tensors
 from mindspore.common import dtype as _dtype
 from mindspore.common.tensor import Tensor
 from sporeling.base import check, trees
@@ -152,11 +153,13 @@ def is_complex(input: Tensor) -> bool:
     return check.instance("is_complex", "input", input, Tensor).is_complex()
 
 
+@needs_tensors
 def array_to_scalar(input: Tensor) -> Any:
     """Return the only element as a Python number."""
     return input.item()
 
 
+@needs_tensors
 def move_to(input: Tensor, to: str = "CPU", blocking: bool = True) -> Tensor:
     """The function form of `Tensor.move_to`."""
     return input.move_to(to, blocking)

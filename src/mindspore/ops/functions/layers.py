@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.seed import next_key
 from mindspore.common.tensor import Tensor
 from sporeling.base import check, dtypes
@@ -55,6 +56,7 @@ def lrn(
     return normalizers.lrn(x, depth_radius, bias, alpha, beta)
 
 
+@needs_tensors
 def add_layer_norm(
     x1: Tensor, x2: Tensor, gamma: Tensor, beta: Tensor, epsilon: float = 1e-5, additional_output: bool = False
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mindspore._arguments import plain
+from mindspore._arguments import plain, renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _windows
 from mindspore.ops._windows import Ints, Sizes
@@ -55,6 +55,7 @@ def avg_pool1d(
     return _windows.avg_pool(input_x, windows, count_include_pad)
 
 
+@renamed(x="input_x", strides="stride")
 def avg_pool2d(
     input_x: Tensor,
     kernel_size: Ints = 1,

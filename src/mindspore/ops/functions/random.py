@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore._arguments import dtype_or, plain, renamed, unpacked
+from mindspore._arguments import dtype_or, needs_tensors, plain, renamed, unpacked
 from mindspore.common import seed as _seeds
 from mindspore.common.generator import Generator
 from mindspore.common.tensor import Tensor
@@ -195,26 +195,31 @@ def log_uniform_candidate_sampler(
     return sampling.candidates(true_classes, key, num_true, num_sampled, unique, range_max, None)
 
 
+@needs_tensors
 def uniform_(input: Tensor, from_: float = 0, to: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with draws from `[from_, to)`."""
     return input.uniform_(from_, to, generator=generator)
 
 
+@needs_tensors
 def normal_(input: Tensor, mean: float = 0, std: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with draws from a normal distribution."""
     return input.normal_(mean, std, generator=generator)
 
 
+@needs_tensors
 def exponential_(input: Tensor, lambd: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with draws from the exponential distribution of rate `lambd`."""
     return input.exponential_(lambd, generator=generator)
 
 
+@needs_tensors
 def random_(input: Tensor, from_: int = 0, to: int | None = None, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with whole numbers from `[from_, to)`, by default up to the last that its dtype holds."""
     return input.random_(from_, to, generator=generator)
 
 
+@needs_tensors
 def bernoulli_(input: Tensor, p: float | Tensor = 0.5, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with ones, with chance `p`, and zeros."""
     return input.bernoulli_(p, generator=generator)

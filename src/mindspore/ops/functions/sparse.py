@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.sparse_tensor import COOTensor, CSRTensor, RowTensor, SparseTensor, _compress
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitives import sparse, sparse_matrices, sparse_segments
@@ -105,21 +106,25 @@ csr_gather = sparse_matrices.CSRGather()
 sparse_segment_mean = sparse_segments.SparseSegmentMean()
 
 
+@needs_tensors
 def coo_tensor_get_indices(x: COOTensor | CSRTensor | RowTensor) -> Tensor:
     """Return the indices of a sparse tensor."""
     return x.indices
 
 
+@needs_tensors
 def coo_tensor_get_values(x: COOTensor | CSRTensor | RowTensor) -> Tensor:
     """Return the values of a sparse tensor."""
     return x.values
 
 
+@needs_tensors
 def coo_tensor_get_dense_shape(x: COOTensor | CSRTensor | RowTensor) -> Shape:
     """Return the shape of a sparse tensor."""
     return x.shape
 
 
+@needs_tensors
 def csr_tensor_get_indptr(x: CSRTensor) -> Tensor:
     """Return the row pointers of a sparse matrix."""
     return x.indptr
@@ -130,6 +135,7 @@ csr_tensor_get_values = row_tensor_get_values = coo_tensor_get_values
 csr_tensor_get_dense_shape = row_tensor_get_dense_shape = coo_tensor_get_dense_shape
 
 
+@needs_tensors
 def row_tensor_add(x: RowTensor, y: RowTensor) -> RowTensor:
     """Add two tensors of one shape, by listing the rows of both."""
     check.shape("row_tensor_add", "y", y.shape, x.shape)

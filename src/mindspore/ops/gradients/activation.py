@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.activation import _AlongAxis, _Shrinking
@@ -19,6 +20,7 @@ class ReluGrad(Primitive):
 class ReluGradV2(Primitive):
     """The gradient of `ReLUV2`."""
 
+    @needs_tensors
     def __call__(self, gradients: Tensor, mask: Tensor) -> Tensor:
         return gradient_from_result(gradients, mask.reshape(gradients.shape), "relu")
 

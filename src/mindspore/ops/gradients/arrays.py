@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops._margins import MirrorSettings, PadSettings
 from mindspore.ops.gradients.slicing import StridedSliceGrad
@@ -32,6 +32,7 @@ class MirrorPadGrad(MirrorSettings):
 class GatherDGradV2(Primitive):
     """Returns the gradient of the input of `GatherD`, given that of its result."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, dim: int | Tensor, index: Tensor, dout: Tensor) -> Tensor:
         return scattering.scatter(creation.zeros_like(x, dout.dtype), int(dim), index, dout, "add")
 

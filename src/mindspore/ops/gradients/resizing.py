@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitives.resizing import _AnyKernel, _Filtering, _Nearest, _Resizing, _Transformed, _Upsampling
 from sporeling.base import check
@@ -21,6 +21,7 @@ class _ResizingGradient(_Resizing):
 class ResizeBilinearGrad(_ResizingGradient):
     """The gradient of `ResizeBilinearV2`."""
 
+    @needs_tensors
     def __call__(self, grads: Tensor, image: Tensor) -> Tensor:
         return self._pull(grads, grads.shape[:2] + views.require_tensor(self.name, "image", image).shape[2:])
 
@@ -50,6 +51,7 @@ class ResizeNearestNeighborV2Grad(ResizeNearestNeighborGrad):
 class ResizeV2Grad(_AnyKernel):
     """The gradient of `ResizeV2`, for an input of the whole shape `original_size`."""
 
+    @needs_tensors
     def __call__(self, grads: Tensor, roi: Tensor, scales: Tensor, original_size: Any) -> Tensor:
         return pullbacks.adjoint(self.name, resizing.resize, grads, plain(original_size), self._settings(grads.shape))
 
@@ -80,6 +82,7 @@ class UpsampleNearest3DGrad(UpsampleTrilinear3DGrad):
 class ScaleAndTranslateGrad(_Filtering):
     """The gradient of `ScaleAndTranslate`."""
 
+    @needs_tensors
     def __call__(self, grads: Tensor, original_image: Tensor, scale: Any, translation: Any) -> Tensor:
         settings = self._settings(grads.shape[1:3], scale, translation)
         return pullbacks.adjoint(self.name, resizing.scale_and_translate, grads, original_image.shape, settings)

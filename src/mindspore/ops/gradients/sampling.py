@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mindspore._arguments import plain, renamed
+from mindspore._arguments import needs_tensors, plain, renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops._windows import Ints
 from mindspore.ops.primitive import Primitive
@@ -52,6 +52,7 @@ class AffineGridGrad(_Affine):
 class ROIAlignGrad(_Aligning):
     """The gradient of `ROIAlign`, for features of the shape `xdiff_shape`."""
 
+    @needs_tensors
     def __call__(self, ydiff: Tensor, rois: Tensor, xdiff_shape: Any) -> Tensor:
         settings = rois, *regions.roi_settings(rois, ydiff.dtype, *self._settings)
         return pullbacks.adjoint(self.name, regions.roi_align, ydiff, plain(xdiff_shape), settings)
@@ -86,6 +87,7 @@ class DeformableOffsetsGrad(_Deforming):
     ) -> None:
         super().__init__(strides, pads, ksize, dilations, data_format, deformable_groups, modulated)
 
+    @needs_tensors
     def __call__(self, out_backprop: Tensor, input: Tensor, offsets: Tensor) -> tuple[Tensor, ...]:
         windows, *settings = self._settings
         arguments = input, offsets, warping.cut_to(windows, input.shape, offsets.shape), *settings
@@ -134,6 +136,7 @@ class FractionalMaxPoolGrad(_FractionalGradient):
 class FractionalAvgPoolGrad(_FractionalGradient):
     """The gradient of `FractionalAvgPool`, from the cuts that it returned."""
 
+    @needs_tensors
     def __call__(
         self,
         orig_input_tensor_shape: Any,
@@ -150,6 +153,7 @@ class FractionalAvgPoolGrad(_FractionalGradient):
 class FractionalMaxPoolGradWithFixedKsize(_Framed):
     """The gradient of `FractionalMaxPoolWithFixedKsize`, from the positions that it returned."""
 
+    @needs_tensors
     def __call__(self, origin_input: Tensor, out_backprop: Tensor, argmax: Tensor) -> Tensor:
         return pooling.add_at_indices(out_backprop, argmax, origin_input.shape, self._frame, self._rank)
 

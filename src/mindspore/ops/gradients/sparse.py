@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives.sparse import _number
@@ -11,6 +12,7 @@ from sporeling.lib.sparse import coordinates, patterns
 class SparseAddGrad(Primitive):
     """Gives the gradients of both addends' values, from that of the sum's."""
 
+    @needs_tensors
     def __call__(
         self, backprop_val_grad: Tensor, x1_indices: Tensor, x2_indices: Tensor, sum_indices: Tensor
     ) -> tuple[Tensor, ...]:
@@ -20,6 +22,7 @@ class SparseAddGrad(Primitive):
 class SparseSliceGrad(Primitive):
     """Gives the gradient of the values at `indices`, from that of a slice's values at `new_indices`."""
 
+    @needs_tensors
     def __call__(self, backprop_val_grad: Tensor, indices: Tensor, start: Tensor, new_indices: Tensor) -> Tensor:
         return patterns.look_up(self.name, backprop_val_grad, new_indices + start, indices)
 
@@ -27,6 +30,7 @@ class SparseSliceGrad(Primitive):
 class SparseFillEmptyRowsGrad(Primitive):
     """Gives the gradients of the values and of the default value."""
 
+    @needs_tensors
     def __call__(self, reverse_index_map: Tensor, grad_values: Tensor) -> tuple[Tensor, Tensor]:
         return patterns.fill_empty_rows_gradient(self.name, reverse_index_map, grad_values)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import creation as makers, shape as arrangers
 from mindspore.ops.primitive import Primitive
@@ -43,6 +43,7 @@ class SequenceMask(Primitive):
 class TensorCopySlices(Primitive):
     """Returns a copy of `x` with `value` where `StridedSlice` would read."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, value: Tensor, begin: _Vector, end: _Vector, strides: _Vector) -> Tensor:
         result = creation.copy(views.require_tensor(self.name, "x", x))
         part = slicing.strided(result, plain(begin), plain(end), plain(strides), slicing.Masks())
@@ -53,6 +54,7 @@ class TensorCopySlices(Primitive):
 class MatrixDiag(Primitive):
     """Puts the last axis of `x` on the diagonals of matrices. `assist` holds identity matrices of their shape."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, assist: Tensor) -> Tensor:
         return diagonals.diagonal_scatter(creation.zeros_like(assist, x.dtype), x, 0, -2, -1)
 
@@ -60,6 +62,7 @@ class MatrixDiag(Primitive):
 class MatrixDiagPart(Primitive):
     """Returns the diagonals of the last two axes. `assist` holds identity matrices of the same shape."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, assist: Tensor) -> Tensor:
         check.shape(self.name, "assist", assist.shape, x.shape)
         return diagonals.diagonal(x, 0, -2, -1)
@@ -68,6 +71,7 @@ class MatrixDiagPart(Primitive):
 class MatrixSetDiag(Primitive):
     """Returns `x` with other diagonals. `assist` holds identity matrices of the same shape."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, diagonal: Tensor, assist: Tensor) -> Tensor:
         check.shape(self.name, "assist", assist.shape, x.shape)
         return diagonals.diagonal_scatter(x, diagonal, 0, -2, -1)
@@ -76,6 +80,7 @@ class MatrixSetDiag(Primitive):
 class SameTypeShape(Primitive):
     """Returns `x`, provided that it has the dtype and the shape of `y`."""
 
+    @needs_tensors
     def __call__(self, x: Tensor, y: Tensor) -> Tensor:
         check.same_dtype(self.name, x=x.dtype, y=y.dtype)
         check.shape(self.name, "x", x.shape, y.shape)

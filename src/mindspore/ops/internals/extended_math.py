@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import dtype_or, optional_dtype, plain
+from mindspore._arguments import dtype_or, needs_tensors, optional_dtype, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from mindspore.ops.primitives import arithmetic as numbers, elementary as functions, logic as tests
@@ -174,6 +174,7 @@ class ProdExt(Primitive):
 class MeanExt(Primitive):
     """Averages elements, after converting them to `dtype`."""
 
+    @needs_tensors
     def __call__(self, input: Tensor, dim: Axes = None, keepdim: bool = False, dtype: DType | None = None) -> Tensor:
         return input.mean(dim, keepdim, dtype=dtype)
 
@@ -237,6 +238,7 @@ class MedianExt(Primitive):
 class CumsumExt(Primitive):
     """Gives running sums. By default booleans and integers give int64."""
 
+    @needs_tensors
     def __call__(self, input: Tensor, dim: int, dtype: DType | None = None) -> Tensor:
         return cumulative.cumsum(input, dim, dtype_or(self.name, dtype, reductions.total_dtype(input.dtype)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
@@ -90,6 +91,7 @@ class FakeQuantPerLayerGrad(_Quantizing):
     ) -> None:
         super().__init__(num_bits, quant_delay=quant_delay, symmetric=symmetric, narrow_range=narrow_range)
 
+    @needs_tensors
     def __call__(self, dout: Tensor, x: Tensor, min: Tensor, max: Tensor) -> Tensor:
         grad = views.reshape(dout, x.shape)
         result = pullbacks.gradient(self.name, quantization.fake_quantize, grad, x, min, max, *self._settings())

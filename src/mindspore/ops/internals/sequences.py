@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import language
 from mindspore.ops.primitive import Primitive
@@ -122,6 +123,8 @@ class SequenceIndex(Primitive):
     """Finds the first item that equals a value."""
 
     def __call__(self, sequence: Sequence[Any], target: Any, start: int = 0, end: int | None = None) -> int:
+        if not isinstance(sequence, Sequence):
+            raise TypeError(f"For '{self.name}', 'sequence' must be a tuple or a list, but got {sequence!r}.")
         return sequence.index(target, start, len(sequence) if end is None else end)
 
 
@@ -206,6 +209,7 @@ class ListToTensor(TupleToTensor):
 class TensorToList(Primitive):
     """Converts a vector to a list of numbers."""
 
+    @needs_tensors
     def __call__(self, input: Tensor) -> list[Any]:
         return list(input.reshaped((input.size,)).tolist())
 
@@ -213,5 +217,6 @@ class TensorToList(Primitive):
 class TensorToScalar(Primitive):
     """Converts a tensor of one element to a number."""
 
+    @needs_tensors
     def __call__(self, input: Tensor) -> Any:
         return input.item()

@@ -1,6 +1,7 @@
 """Operators as classes."""
 
 from mindspore._paths import deferred
+from mindspore.ops.operations import array_ops as array_ops
 
 __getattr__ = deferred(
     __name__,

@@ -109,7 +109,10 @@ class Depend(Primitive):
 
 
 class DynamicShape(TensorShape):
-    """An older name for `TensorShape`."""
+    """An older name for `TensorShape`. As in MindSpore, `dtype` does not change the result."""
+
+    def __init__(self, dtype: int = 9) -> None:
+        self.dtype = dtype
 
 
 class UpdateState(Primitive):

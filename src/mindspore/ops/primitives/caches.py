@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check
@@ -20,6 +20,7 @@ class UpdateCache(Primitive):
 class SubAndFilter(Primitive):
     """Subtracts `offset` from a vector, and gives the elements in `[0, max_num)` with their positions."""
 
+    @needs_tensors
     def __call__(self, input_x: Tensor, max_num: int, offset: int) -> tuple[Tensor, Tensor]:
         shifted = input_x - offset
         is_kept = (shifted >= 0) & (shifted < max_num)

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.hook_handle import Hooks
 from mindspore.common.tensor import Tensor
 from mindspore.ops._bprop import call_with_bprop, intercepted
@@ -164,6 +165,7 @@ class ControlDepend(Primitive):
 class TensorToTuple(Primitive):
     """Converts a vector to a tuple of numbers."""
 
+    @needs_tensors
     def __call__(self, input_tensor: Tensor) -> tuple[Any, ...]:
         return tuple(input_tensor.reshaped((input_tensor.size,)).tolist())
 

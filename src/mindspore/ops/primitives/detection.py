@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops._network import own_generator
 from mindspore.ops.primitive import Primitive
@@ -150,6 +150,7 @@ class SampleDistortedBoundingBoxV2(Primitive):
         low = check.number(self.name, name, ends[0], 0, most, "(]")
         return low, check.number(self.name, name, ends[1], low, most)
 
+    @needs_tensors
     def __call__(self, image_size: Tensor, bounding_boxes: Tensor, min_object_covered: Any) -> tuple[Tensor, ...]:
         if not (bounding_boxes.size or self.use_image_if_no_bounding_boxes):
             raise ValueError(f"For '{self.name}', without boxes 'use_image_if_no_bounding_boxes' must be True.")

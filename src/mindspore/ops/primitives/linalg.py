@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import linalg
 from mindspore.ops.primitive import Primitive
@@ -107,6 +107,7 @@ class NuclearNorm(Primitive):
         self.dim = None if dim is None else check.integers("NuclearNorm", "dim", dim)
         self.keepdim = check.boolean("NuclearNorm", "keepdim", keepdim)
 
+    @needs_tensors
     def __call__(self, x: Tensor) -> Tensor:
         return norms.matrix_norm(x, "nuc", self.dim or tuple(range(x.ndim)), self.keepdim)
 

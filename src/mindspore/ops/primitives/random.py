@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops._drawing import extents, real_dtype
 from mindspore.ops._network import own_generator
@@ -288,5 +288,6 @@ class ComputeAccidentalHits(Primitive):
     def __init__(self, num_true: int = 1) -> None:
         self.num_true = check.positive_int(self.name, "num_true", num_true)
 
+    @needs_tensors
     def __call__(self, true_classes: Tensor, sampled_candidates: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         return sampling.accidental_hits(true_classes, sampled_candidates, self.num_true)

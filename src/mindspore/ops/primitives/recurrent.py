@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mindspore._arguments import needs_tensors
 from mindspore.common.tensor import Tensor
 from mindspore.ops import _recurrent
 from mindspore.ops.primitive import Primitive
@@ -57,6 +58,7 @@ class DynamicRNN(Primitive):
         )
         self.forget_bias = check.number(self.name, "forget_bias", forget_bias)
 
+    @needs_tensors
     def __call__(
         self, x: Tensor, w: Tensor, b: Tensor, seq_length: Tensor | None, init_h: Tensor, init_c: Tensor
     ) -> tuple[Tensor, ...]:
@@ -105,6 +107,7 @@ class DynamicGRUV2(Primitive):
         )
         self.gate_order = check.choice(self.name, "gate_order", gate_order, ("rzh", "zrh"))
 
+    @needs_tensors
     def __call__(
         self,
         x: Tensor,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mindspore._arguments import plain, renamed
+from mindspore._arguments import needs_tensors, plain, renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops.functions import shape as functions
 from mindspore.ops.primitive import Primitive
@@ -158,6 +158,7 @@ class SplitV(Primitive):
         if check.positive_int(self.name, "num_split", num_split) != len(self.size_splits):
             raise ValueError(f"For 'SplitV', 'size_splits' must hold {num_split} sizes, but got {size_splits}.")
 
+    @needs_tensors
     def __call__(self, input_x: Tensor) -> tuple[Tensor, ...]:
         extent = input_x.shape[check.axis(self.name, "split_dim", self.split_dim, input_x.ndim)]
         rest = extent - sum(self.size_splits) - 1

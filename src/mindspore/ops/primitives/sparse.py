@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check, dtypes
@@ -45,6 +45,7 @@ class SparseToDenseV2(_OnCoordinates):
     def __init__(self, validate_indices: bool = True) -> None:
         self.validate_indices = check.boolean(self.name, "validate_indices", validate_indices)
 
+    @needs_tensors
     def __call__(self, indices: Tensor, output_shape: _Shape, values: Tensor, default_value: Tensor) -> Tensor:
         rows = indices if indices.ndim == 2 else views.reshape(indices, (-1, 1))
         entries = self._read(rows, views.broadcast_to(values, rows.shape[:1]), output_shape)
@@ -113,6 +114,7 @@ class Sspaddmm(_OnCoordinates):
 class _WithDense(_OnCoordinates):
     _function: Callable[[Tensor, Tensor], Tensor]
 
+    @needs_tensors
     def __call__(self, x1_indices: Tensor, x1_values: Tensor, x1_shape: _Shape, x2: Tensor) -> Tensor:
         shape = self._read(x1_indices, x1_values, x1_shape).shape
         return self._function(x1_values, coordinates.sample(self.name, x1_indices, shape, x2))
@@ -167,6 +169,7 @@ class SparseSparseMinimum(_WithSparse):
 class SparseAdd(_OnCoordinates):
     """The class form of `ops.coo_add`."""
 
+    @needs_tensors
     def __call__(
         self,
         x1_indices: Tensor,
@@ -216,6 +219,7 @@ class SparseSplit(_OnCoordinates):
 class SparseReorder(_OnCoordinates):
     """Gives the indices and values in row-major order."""
 
+    @needs_tensors
     def __call__(self, indices: Tensor, values: Tensor, shape: _Shape) -> tuple[Tensor, Tensor]:
         return coordinates.ordered(self.name, self._read(indices, values, shape))[:2]
 
@@ -223,6 +227,7 @@ class SparseReorder(_OnCoordinates):
 class SparseReshape(Primitive):
     """Gives the indices under `new_shape`, one of whose extents may be -1, and that shape."""
 
+    @needs_tensors
     def __call__(self, indices: Tensor, shape: _Shape, new_shape: _Shape) -> tuple[Tensor, Tensor]:
         moved, extents = coordinates.reshape(self.name, indices, plain(shape), plain(new_shape))
         return moved, creation.as_tensor(extents, dtypes.int64)
@@ -262,6 +267,7 @@ class SparseCountSparseOutput(_OnCoordinates):
 class Coalesce(_OnCoordinates):
     """Adds up the entries that share a place, and sorts them. Here each entry's place is a column of indices."""
 
+    @needs_tensors
     def __call__(self, x_indices: Tensor, x_values: Tensor, x_shape: _Shape) -> _Triple:
         entries = self._read(matrices.transposed(x_indices), x_values, x_shape)
         indices, values, shape = _parts(patterns.coalesce(self.name, entries))
@@ -287,6 +293,7 @@ class _SetOperation(_OnCoordinates):
 class DenseToDenseSetOperation(_SetOperation):
     """Takes "a-b", "b-a", the "intersection" or the "union" of the sets along the last axis of two tensors."""
 
+    @needs_tensors
     def __call__(self, x1: Tensor, x2: Tensor) -> _Triple:
         return _parts(patterns.set_operation(self.name, self.set_operation, x1, x2))
 

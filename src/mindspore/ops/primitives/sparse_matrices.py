@@ -6,7 +6,7 @@ values. The second follows from the third, and is not read.
 
 from __future__ import annotations
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.sparse_tensor import CSRTensor
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
@@ -42,6 +42,7 @@ class _OnRows(Primitive):
 class SparseTensorToCSRSparseMatrix(_OnRows):
     """Converts from coordinates."""
 
+    @needs_tensors
     def __call__(self, x_indices: Tensor, x_values: Tensor, x_dense_shape: Tensor) -> _Five:
         return self._write(coordinates.checked(self.name, x_indices, x_values, plain(x_dense_shape)))
 
@@ -49,6 +50,7 @@ class SparseTensorToCSRSparseMatrix(_OnRows):
 class DenseToCSRSparseMatrix(_OnRows):
     """Takes the elements at `indices` from a dense tensor."""
 
+    @needs_tensors
     def __call__(self, dense_input: Tensor, indices: Tensor) -> _Five:
         check.rank(self.name, "indices", indices.shape, 2)
         values = coordinates.sample(self.name, indices, dense_input.shape, dense_input)
@@ -139,6 +141,7 @@ class SparseMatrixSoftmax(_OnRows):
     def __init__(self, dtype: DType) -> None:
         self.dtype = dtypes.resolve(self.name, "dtype", dtype)
 
+    @needs_tensors
     def __call__(
         self,
         x_dense_shape: Tensor,
@@ -287,6 +290,7 @@ class CSRMV(Primitive):
 class CSRMM(Primitive):
     """Multiplies a sparse matrix by a dense one."""
 
+    @needs_tensors
     def __call__(self, indptr: Tensor, indices: Tensor, values: Tensor, shape: Shape, dense: Tensor) -> Tensor:
         return coordinates.matmul(self.name, compressed.expanded(self.name, indptr, indices, values, shape), dense)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from mindspore._arguments import plain
+from mindspore._arguments import needs_tensors, plain
 from mindspore.common.tensor import Tensor
 from mindspore.ops.primitive import Primitive
 from sporeling.base import check, dtypes
@@ -110,6 +110,7 @@ class CropAndResize(_Cropping):
 class CropAndResizeGradBoxes(_Cropping):
     """The gradient of the boxes of `CropAndResize`."""
 
+    @needs_tensors
     def __call__(self, grads: Tensor, images: Tensor, boxes: Tensor, box_index: Tensor) -> Tensor:
         source = creation.astype(images, dtypes.widened(boxes.dtype))
         arguments = source, boxes, box_index, *self._settings(grads.shape[1:3])
@@ -123,6 +124,7 @@ class CropAndResizeGradImage(_Cropping):
         super().__init__(method)
         self.T = dtypes.resolve(self.name, "T", T)
 
+    @needs_tensors
     def __call__(self, grads: Tensor, boxes: Tensor, box_index: Tensor, image_size: Any) -> Tensor:
         settings = boxes, box_index, *self._settings(grads.shape[1:3])
         result = pullbacks.adjoint(self.name, regions.crop_and_resize, grads, plain(image_size), settings)

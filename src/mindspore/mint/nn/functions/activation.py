@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import renamed
+from mindspore._arguments import needs_tensors, renamed
 from mindspore.common.tensor import Tensor
 from mindspore.ops._network import converted, maybe_in_place
 from mindspore.ops.functions import activation
@@ -29,6 +29,7 @@ def relu_(input: Tensor) -> Tensor:
     return relu(input, True)
 
 
+@needs_tensors
 def sigmoid_(input: Tensor) -> Tensor:
     """Apply `sigmoid` in place."""
     return input.sigmoid_()

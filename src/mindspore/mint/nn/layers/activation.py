@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindspore._arguments import dtype_or
+from mindspore._arguments import dtype_or, needs_tensors, renamed
 from mindspore.common.initializer import initializer
 from mindspore.common.parameter import Parameter
 from mindspore.common.tensor import Tensor
@@ -124,6 +124,7 @@ class Softmax(Cell):
     def _axis(self, input: Tensor) -> int:
         return int(input.ndim not in (0, 1, 3)) if self.dim is None else self.dim
 
+    @needs_tensors
     def construct(self, input: Tensor) -> Tensor:
         return activations.softmax(input, self._axis(input))
 
@@ -131,5 +132,7 @@ class Softmax(Cell):
 class LogSoftmax(Softmax):
     """Takes the logarithm of the softmax along `dim`."""
 
+    @renamed(x="input")
+    @needs_tensors
     def construct(self, input: Tensor) -> Tensor:
         return activations.log_softmax(input, self._axis(input))
