@@ -86,6 +86,10 @@ def test_a_pipeline_of_the_first_releases(tmp_path):
     assert [[image[:, 0, 0].tolist() for image in row] for row in data] == [[[1, 0, 0]]]
 
 
+def test_not_random_takes_the_keyword_of_either_module():
+    assert ds.vision.not_random(func=abs) is ds.transforms.not_random(function=abs) is abs
+
+
 def test_sogou_news_has_its_own_order_of_arguments(tmp_path):
     (tmp_path / "train.csv").write_text("1,a,b\n2,c,d\n")
     rows = ds.SogouNewsDataset(tmp_path, "train", None, False, 1, 0).create_tuple_iterator(output_numpy=True)

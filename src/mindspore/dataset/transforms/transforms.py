@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL.Image import Image
 
+from mindspore._arguments import renamed
 from mindspore.dataset import _seeds, _values
 from mindspore.dataset.transforms import _base
 from mindspore.dataset.transforms._base import Operation, Transform
@@ -21,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 TensorOperation = PyTensorOperation = Transform
 
 
+@renamed(function="func")
 def not_random(func: F) -> F:
     """Accept the hint that `func` draws no random numbers."""
     return func
