@@ -7,6 +7,7 @@ import ctypes
 import hashlib
 import itertools
 import re
+import threading
 from collections import Counter
 from ctypes import c_float, c_int, c_size_t, c_uint64, c_void_p
 
@@ -15,7 +16,7 @@ import numpy as np
 from sporeling.compiler.memory import FreeList
 from tests.gpu.machine import GRAIN, HEAP_BYTES, THREADS, Machine
 
-OUT_OF_MEMORY, NOT_READY, UNKNOWN = 2, 600, 999
+OUT_OF_MEMORY, NOT_READY, CAPTURE_INVALIDATED, UNKNOWN = 2, 600, 901, 999
 
 
 def answer(pointer, value, kind=c_void_p):
@@ -31,7 +32,12 @@ class Driver:
         self.calls, self.failure = Counter(), ctypes.create_string_buffer(1 << 16)
         self._free, self._taken, self._peak = FreeList(HEAP_BYTES - 4096), {}, 0
         self._used, self._pinned, self._handles, self._numbers = 0, [], {}, itertools.count(0x100)
-        self._queue, self._capture, self._streams = [], None, set()
+        self._queue, self._capture, self._streams = [], None, {}
+        self._thread = threading.local()
+        self.foreign = []
+        """Work on another library's stream. Only a wait for the whole context runs it."""
+        self.spoils_captures = False
+        """As another thread does that waits for the whole context."""
 
     def handle(self, pointer, thing):
         number = next(self._numbers)
@@ -46,7 +52,7 @@ class Driver:
         del self._handles[handle]
 
     def enqueue(self, stream, work):
-        assert stream in self._streams, "not a stream of ours"
+        assert self._streams[stream] == self._thread.context, "the stream's context is not current in this thread"
         (self._queue if self._capture is None else self._capture).append(work)
 
     def flush(self):
@@ -92,12 +98,15 @@ class Driver:
 
     def cuCtxSetCurrent(self, context):
         assert self[context] == "context"
+        self._thread.context = context
 
     def cuStreamCreate(self, stream, flags):
-        self._streams.add(self.handle(stream, "stream"))
+        self._streams[self.handle(stream, "stream")] = self._thread.context
 
     def cuCtxSynchronize(self):
         self.flush()
+        while self.foreign:
+            self.foreign.pop(0)()
 
     def cuStreamSynchronize(self, stream):
         assert stream in self._streams
@@ -111,8 +120,11 @@ class Driver:
         self._capture = []
 
     def cuStreamEndCapture(self, stream, graph):
-        self.handle(graph, self._capture)
-        self._capture = None
+        captured, self._capture = self._capture, None
+        if self.spoils_captures:
+            return CAPTURE_INVALIDATED
+        self.handle(graph, captured)
+        return None
 
     def cuGraphInstantiateWithFlags(self, executable, graph, flags):
         self.handle(executable, tuple(self[graph]))
@@ -120,7 +132,8 @@ class Driver:
     def cuGraphLaunch(self, executable, stream):
         self._forbid_capture()
         assert isinstance(self[executable], tuple)
-        self._queue += self[executable]
+        for work in self[executable]:
+            self.enqueue(stream, work)
 
     cuGraphDestroy = cuGraphExecDestroy = cuEventDestroy_v2 = destroy
 
@@ -222,11 +235,14 @@ class Driver:
         nbytes = int(
             re.search(rb"\.entry %s\(\s*\.param \.align 8 \.b8 \w+\[(\d+)\]\s*\)" % ctypes.string_at(name), ptx)[1]
         )
-        assert nbytes <= 4096
-        self.handle(function, (self.machine.prepare(self.sources[hashlib.sha256(ptx).digest()]), nbytes))
+        assert nbytes <= (32764 if float(re.search(rb"\.version (\S+)", ptx)[1]) >= 8.1 else 4096), "many parameters"
+        assert sum(map(int, re.findall(rb"\.shared .*\[(\d+)\];", ptx))) <= 48 << 10, "too much shared memory"
+        launch = self.machine.prepare(self.sources[hashlib.sha256(ptx).digest()])
+        self.handle(function, (launch, nbytes, self._thread.context))
 
     def cuLaunchKernel(self, function, x, y, z, width, height, depth, shared, stream, arguments, extra):
         assert 0 < x < 2**31 and (y, z, width, height, depth, shared, extra) == (1, 1, THREADS, 1, 1, 0, None)
-        launch, nbytes = self[function]
+        launch, nbytes, context = self[function]
+        assert context == self._thread.context, "a kernel of another context"
         parameters = ctypes.string_at(c_void_p.from_address(arguments).value, nbytes)
         self.enqueue(stream, lambda: launch(parameters, x))

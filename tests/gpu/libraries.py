@@ -78,7 +78,6 @@ def _integers(pointer, count):
 
 
 _DTYPES = {0: np.float32, 1: np.float64, 2: np.float16, 9: ml_dtypes.bfloat16}
-_WORKSPACE = 1000
 
 
 def _packed(shape, is_channels_last):
@@ -87,9 +86,12 @@ def _packed(shape, is_channels_last):
 
 
 class Cudnn(_Library):
-    """Its best algorithm is unsupported, and its second best is not deterministic."""
+    """Of the algorithms that it suggests, the first has no workspace size, the second is refused when it is run, and
+    the third is not deterministic.
+    """
 
-    has_algorithms = True
+    workspace = 1000
+    supports = staticmethod(lambda image: True)
     cudnnCreate = cudnnCreateTensorDescriptor = cudnnCreateFilterDescriptor = _Library.create
     cudnnCreateConvolutionDescriptor, cudnnSetStream = _Library.create, _Library.set_stream
 
@@ -100,7 +102,7 @@ class Cudnn(_Library):
 
     def cudnnSetTensorNdDescriptor(self, descriptor, kind, rank, shape, strides):
         shape, strides = _integers(shape, rank), _integers(strides, rank)
-        assert rank in (4, 5) and min(shape) > 0 and strides == _packed(shape, kind != 1)
+        assert rank in (4, 5) and min(shape) > 0 and strides in (_packed(shape, False), _packed(shape, kind != 1))
         vars(self.driver[descriptor]).update(dtype=_DTYPES[kind], shape=shape, strides=strides, role="tensor")
 
     def cudnnSetFilterNdDescriptor(self, descriptor, kind, form, rank, shape):
@@ -127,22 +129,25 @@ class Cudnn(_Library):
         spatial = zip(x.shape[2:], w.shape[2:], conv.axes, strict=True)
         counts = [1 + (n + 2 * pad - (taps - 1) * gap - 1) // stride for n, taps, (pad, stride, gap) in spatial]
         assert y.shape == [x.shape[0], w.shape[0], *counts] and x.shape[1] == w.shape[1] * conv.groups
+        assert any(all(t.strides == _packed(t.shape, form) for t in (x, w, y)) for form in (0, 1)), "mixed layouts"
         return x, w, conv, y
 
     def _suggest(self, descriptors, most, count, ratings):
-        self._described(*descriptors)
-        offered = [(7, 0, 0, 0, 1, 0), (0, 0, 0, 0, 0, 2), (1, 0, 0, 0, 1, 2), (2, NOT_SUPPORTED, 0, 0, 1, 0)]
-        offered = offered[0 if self.has_algorithms else 3 :][:most]
+        image = self._described(*descriptors)[0]
+        offered = [(7, 0, 0, 0, 1, 0), (6, 0, 0, 0, 1, 0), (0, 0, 0, 0, 0, 2), (1, 0, 0, 0, 1, 2)]
+        offered = [*offered * self.supports(image), (2, NOT_SUPPORTED, 0, 0, 1, 0)][:most]
         (AlgorithmRating * len(offered)).from_address(ratings)[:] = [AlgorithmRating(*row) for row in offered]
         answer(count, len(offered), c_int)
 
     def _measure(self, descriptors, algorithm, size):
         self._described(*descriptors)
-        return NOT_SUPPORTED + 2 if algorithm == 7 else answer(size, _WORKSPACE, c_size_t)
+        return NOT_SUPPORTED + 2 if algorithm == 7 else answer(size, self.workspace, c_size_t)
 
     def _run(self, handle, descriptors, addresses, wanted, algorithm, workspace, nbytes, alpha, beta):
         x, w, conv, y = self._described(*descriptors)
-        assert algorithm in (0, 1) and nbytes >= _WORKSPACE and not any(at % 16 for at in (*addresses, workspace))
+        if algorithm == 6:
+            return NOT_SUPPORTED
+        assert algorithm in (0, 1) and nbytes >= self.workspace and not any(at % 16 for at in (*addresses, workspace))
         assert x.dtype != np.float32 or conv.math in (0, 3), "float32 must not be converted to float16"
         _check_scaling(alpha, beta, x.dtype)
         self.driver.calls[f"algorithm {algorithm}"] += 1
@@ -157,7 +162,7 @@ class Cudnn(_Library):
             given[wanted] = np.zeros(arrays[wanted].shape)
             arrays[wanted][...] = _convolve(*given, conv, wanted)
 
-        self.driver.enqueue(self.driver[handle].stream, np.errstate(all="ignore")(work))
+        return self.driver.enqueue(self.driver[handle].stream, np.errstate(all="ignore")(work))
 
     def cudnnGetConvolutionForwardAlgorithm_v7(self, handle, x, w, conv, y, *rest):
         return self._suggest((x, w, conv, y), *rest)
@@ -178,13 +183,13 @@ class Cudnn(_Library):
         return self._measure((x, dw, conv, dy), *rest)
 
     def cudnnConvolutionForward(self, handle, alpha, x, px, w, pw, conv, algo, space, size, beta, y, py):
-        self._run(handle, (x, w, conv, y), (px, pw, py), 2, algo, space, size, alpha, beta)
+        return self._run(handle, (x, w, conv, y), (px, pw, py), 2, algo, space, size, alpha, beta)
 
     def cudnnConvolutionBackwardData(self, handle, alpha, w, pw, dy, py, conv, algo, space, size, beta, dx, px):
-        self._run(handle, (dx, w, conv, dy), (px, pw, py), 0, algo, space, size, alpha, beta)
+        return self._run(handle, (dx, w, conv, dy), (px, pw, py), 0, algo, space, size, alpha, beta)
 
     def cudnnConvolutionBackwardFilter(self, handle, alpha, x, px, dy, py, conv, algo, space, size, beta, dw, pw):
-        self._run(handle, (x, dw, conv, dy), (px, pw, py), 1, algo, space, size, alpha, beta)
+        return self._run(handle, (x, dw, conv, dy), (px, pw, py), 1, algo, space, size, alpha, beta)
 
 
 def _convolve(image, weight, features, conv, wanted):
@@ -253,9 +258,20 @@ class Cupy:
             return np.errstate(all="ignore")
 
         def ndarray(shape, dtype, memptr, strides):
-            return driver.machine.array_at(memptr, dtype, shape, [step // dtype.itemsize for step in strides])
+            steps = [step // dtype.itemsize for step in strides]
+            return driver.machine.array_at(memptr, dtype, shape, steps).view(_Addressed)
+
+        def rfftn(x, *arguments):
+            assert x.ctypes.data % (2 * x.itemsize) == 0, "CUFFT_INVALID_VALUE"
+            return np.fft.rfftn(x, *arguments)
 
         self.ndarray, self.asnumpy = ndarray, np.array
+        self.fft = SimpleNamespace(**{**vars(np.fft), "rfftn": rfftn})
+        self.floor_divide = lambda a, b: np.floor(a / b)
+        self.remainder = lambda a, b: a - np.floor(a / b) * b
+        self.get_default_memory_pool = lambda: SimpleNamespace(
+            free_all_blocks=lambda: driver.calls.update(["free_all_blocks"])
+        )
         self.cuda = SimpleNamespace(
             Device=_Device,
             get_current_stream=lambda: SimpleNamespace(ptr=0),

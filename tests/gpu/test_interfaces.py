@@ -112,5 +112,14 @@ def test_cupy_has_what_is_called():
     array = cupy.ndarray((2, 3), np.dtype(np.float32), cupy.cuda.MemoryPointer(memory, 8), (4, 8))
     assert (array.data.ptr, array.strides) == (4104, (4, 8))
     assert cupy.cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, 77))).ptr == 77
-    names = ["argsort", "isnan", "matmul", "asnumpy", "ascontiguousarray", *detours._NAMESAKES.values()]
+    names = [
+        "argsort",
+        "isnan",
+        "matmul",
+        "asnumpy",
+        "ascontiguousarray",
+        "copysign",
+        "get_default_memory_pool",
+        *detours._NAMESAKES.values(),
+    ]
     assert all(hasattr(cupy, name) for name in names) and hasattr(cupy.cuda.Device, "pci_bus_id")

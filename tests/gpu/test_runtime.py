@@ -14,9 +14,10 @@ import pytest
 import mindspore as ms
 from mindspore import Parameter, Tensor, nn, ops
 from sporeling.backends import devices
-from sporeling.backends.cuda import discovery, transfers
+from sporeling.backends.cuda import api, discovery, dnn, transfers
 from sporeling.backends.cuda.detours import HostDetourWarning
 from sporeling.commands import main
+from tests.engine.test_kernels import agree, with_gradients
 from tests.harness import assert_close, noise
 
 pytestmark = pytest.mark.gpu
@@ -164,10 +165,67 @@ def test_cudnn_algorithms_follow_deterministic_and_a_kernel_stands_in_for_none(e
         ms.set_context(deterministic=setting)
         calls.clear()
         ops.conv2d(ops.ones((1, 16, 17, 17)), weight)
-        assert (calls[f"algorithm {size}"], calls[f"algorithm {1 - size}"]) == (1, 0)
-    monkeypatch.setattr(emulated.libraries["cudnn"], "has_algorithms", False)
+        assert calls[f"algorithm {size}"] and not calls[f"algorithm {1 - size}"]
+    monkeypatch.setattr(emulated.libraries["cudnn"], "supports", lambda image: False)
     with pytest.warns(RuntimeWarning, match="slower kernel"):
         assert_close(ops.conv2d(ops.ones((1, 16, 19, 19)), weight), np.full((1, 16, 17, 17), 144, np.float32))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("size", "supports"),
+    [(20, lambda image: image.strides[-1] == 1), (21, lambda image: image.dtype == np.float32)],
+    ids=["channels first", "float32"],
+)
+def test_cudnn_is_asked_in_the_form_that_it_supports(size, supports, emulated, monkeypatch):
+    monkeypatch.setattr(emulated.libraries["cudnn"], "supports", supports)
+    arrays = [noise(*shape, dtype=np.float16) for shape in [(1, 16, size, size), (16, 16, 3, 3)]]
+    agree(with_gradients(ops.conv2d, 2), arrays, True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_cudnn_may_have_room_for_copies_of_large_operands(emulated, monkeypatch):
+    monkeypatch.setattr(dnn, "_AMPLE_WORKSPACE", 100)
+    assert ops.conv2d(ops.ones((1, 16, 22, 22)), ops.ones((16, 16, 3, 3))).min() == 144
+
+
+def test_bfloat16_is_multiplied_in_float32_before_ampere(emulated, monkeypatch):
+    gpu, kinds, cublas = devices.target().gpu, [], emulated.libraries["cublas"]
+    multiply = cublas.cublasGemmStridedBatchedEx
+    monkeypatch.setattr(gpu, "card", gpu.card._replace(capability=(7, 5)))
+    monkeypatch.setattr(cublas, "cublasGemmStridedBatchedEx", lambda *x: kinds.append(x[8]) or multiply(*x))
+    x = ops.ones((66, 66), ms.bfloat16)
+    assert (x @ x).dtype == ms.bfloat16 and (x @ x).min() == 66 and set(kinds) == {api.CUDA_R_32F}
+
+
+def test_a_capture_that_fails_costs_only_speed(emulated, monkeypatch):
+    monkeypatch.setattr(emulated.driver, "spoils_captures", True)
+    function, x = ms.jit(lambda x: x.cumsum(0).cumsum(1).cumsum(0).cumsum(1)), noise(5, 5)
+    tensor = Tensor(x)
+    with pytest.warns(RuntimeWarning, match="could not be recorded"):
+        results = [function(tensor) for _ in range(3)]
+    assert_close(results, [x.cumsum(0).cumsum(1).cumsum(0).cumsum(1)] * 3, 1e-4)
+
+
+def test_emptying_the_cache_frees_cupys_and_retires_graphs(emulated):
+    function, x = ms.jit(lambda x: x.cumsum(0).cumsum(1).cumsum(0).cumsum(1)), ops.ones((2, 2))
+    for _ in range(2):
+        ms.runtime.empty_cache()
+        calls = emulated.driver.calls
+        assert calls["free_all_blocks"]
+        calls.clear()
+        assert [function(x)[1, 1] for _ in range(3)] == [9] * 3 and calls["cuStreamBeginCapture_v2"] == 1
+
+
+def test_lent_memory_outlasts_the_borrowers_work(emulated):
+    x, seen = ops.ones(100) * 3, []
+    address, capsule = x.data_ptr(), x.to_dlpack()
+    emulated.driver.foreign.append(lambda: seen.extend(emulated.driver.machine.bytes_at(address, 400).view(np.float32)))
+    del x, capsule
+    gc.collect()
+    assert (ops.ones(100) * 5).sum() == 500
+    devices.target().gpu.wait_for_all_streams()
+    assert seen == [3] * 100
 
 
 def test_a_detour_to_the_host_is_not_silent():

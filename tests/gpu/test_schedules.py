@@ -8,6 +8,7 @@ from mindspore import Tensor, nn, ops
 from sporeling.backends.cuda import plan
 from sporeling.base import dtypes
 from sporeling.lib import convolution, gathering, geometry, pooling, reductions
+from sporeling.prims.pointwise import floor_div, mod
 from tests.engine.test_kernels import Draw, agree, run_on_gpu, seeds, with_gradients
 from tests.harness import assert_close, noise
 
@@ -96,6 +97,31 @@ def test_scatters_with_repeated_positions(dtype, combine, deterministic):
     base, updates = [noise(rows, 12, low=1, high=3, dtype=np.int64).astype(dtype) for rows in (50, 150)]
     cells = noise(150, 12, low=0, high=50, dtype=np.int32)
     agree(lambda *given: gathering.scatter_elements(given[0], 0, *given[1:], combine), [base, cells, updates], True)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_floored_division_of_floats_is_exact(dtype):
+    numbers = np.array([0, 0.1, 0.3, 1, 7, 6e4, np.finfo(dtype).max, np.inf, np.nan], dtype)
+    a, b = np.meshgrid(*[np.concatenate([numbers, -numbers])] * 2)
+    with np.errstate(all="ignore"):
+        expected = np.divmod(a, b)
+    for ours, theirs in zip(run_on_gpu(lambda a, b: (floor_div(a, b), mod(a, b)), [a, b], True), expected):
+        if dtype == np.float64 or theirs is expected[0]:  # The other remainders come from a generated kernel.
+            np.testing.assert_array_equal(ours, theirs)
+            np.testing.assert_array_equal(np.signbit(ours[theirs == 0]), np.signbit(theirs[theirs == 0]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_transform_of_a_slice_that_starts_anywhere():
+    agree(lambda x: ops.rfft(x[1:]) * ops.Complex()(x[:5], x[4:]), [noise(9)], True)
+
+
+def test_column_reductions_of_all_dtypes_fit_in_shared_memory():
+    def totals(x):
+        kinds = ms.float64, ms.int64, ms.float32, ms.int32, ms.int16, ms.int8
+        return [reductions.amax(x.astype(kind), (0,)) for kind in kinds]
+
+    agree(totals, [np.round(noise(64, 256) * 9).astype(np.float16)], True)
 
 
 def test_deterministic_gives_equal_bits():

@@ -63,7 +63,9 @@ def of_device_array(array: DeviceArray, stream: int | None) -> Any:
     if stream not in (_NO_STREAM, gpu.stream):
         gpu.hold_back(stream or _LEGACY_STREAM)
     strides, plain = tuple([step * dtype.itemsize for step in array.strides]), dtypes.uint16
-    unread = _over(array, array.address, shape, strides, (plain if dtype is dtypes.bfloat16 else dtype).numpy)
+    unread = _over(
+        gpu.pool.borrow(array), array.address, shape, strides, (plain if dtype is dtypes.bfloat16 else dtype).numpy
+    )
     capsule = unread.__dlpack__()
     header = _header(capsule)
     header.kind, header.number = CUDA, gpu.number

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate
 from types import ModuleType
@@ -14,6 +15,7 @@ import numpy as np
 
 from sporeling.backends import allocator
 from sporeling.backends.cuda.arrays import DeviceArray, span
+from sporeling.backends.cuda.builder import WIDEST
 from sporeling.backends.cuda.gpu import Gpu
 from sporeling.backends.cuda.steps import Step, start_of
 from sporeling.backends.host.interpreter import quietly
@@ -32,9 +34,36 @@ class HostDetourWarning(RuntimeWarning):
     """An operator on the GPU copies its data to the host and back."""
 
 
+def _divided(cupy: ModuleType, part: int, a: Any, b: Any) -> Any:
+    """Return `divmod(a, b)[part]` of floats. CuPy's own start from the rounded quotient, so that `1 // 0.1` is 10."""
+    a, b = [x.astype(np.promote_types(x.dtype, np.float32), copy=False) for x in (a, b)]
+    rest = cupy.fmod(a, b)
+    wraps = (rest != 0) & ((rest < 0) != (b < 0))
+    if part:
+        return cupy.copysign(cupy.where(wraps, rest + b, rest), b)
+    whole = (a - rest) / b - wraps
+    whole = cupy.floor(whole) + (whole - cupy.floor(whole) > 0.5)
+    return cupy.where(b == 0, a / b, cupy.copysign(whole, a / b))
+
+
+def _joined(cupy: ModuleType, dtype: DType, real: Any, imaginary: Any) -> Any:
+    result = cupy.empty(np.broadcast_shapes(real.shape, imaginary.shape), dtype.numpy)
+    result.real, result.imag = real, imaginary
+    return result
+
+
+def _aligned(array: Any) -> Any:
+    """cuFFT refuses real numbers that do not start where a complex one could, and CuPy before 14.3 passes them on."""
+    return array.copy() if array.data.ptr % WIDEST else array
+
+
 def _twin(prim: Prim, dtype: DType, cupy: ModuleType) -> Callable[..., Any] | None:
     """Return what computes `prim`, whose result has `dtype`, from CuPy's arrays, if there is such a thing."""
     match prim:
+        case Pointwise(name="floor_div" | "mod" as name):
+            return partial(_divided, cupy, int(name == "mod"))
+        case Pointwise(name="complex"):
+            return partial(_joined, cupy, dtype)
         case Pointwise(function=np.ufunc() as function):
             return getattr(cupy, function.__name__, None)
         case Pointwise(function=Special(name=name)):
@@ -48,7 +77,7 @@ def _twin(prim: Prim, dtype: DType, cupy: ModuleType) -> Callable[..., Any] | No
         case Matmul():
             return cupy.matmul  # type: ignore[no-any-return]
         case HostCall(gpu_function=twin) if twin is not None:
-            return lambda *arrays: twin(cupy, *arrays, *prim.attributes)
+            return lambda *arrays: twin(cupy, *map(_aligned, arrays), *prim.attributes)
     return None
 
 

@@ -13,9 +13,9 @@ from typing import Any
 from sporeling.backends.cuda import api
 from sporeling.backends.cuda.builder import WIDEST
 from sporeling.backends.cuda.gpu import Gpu
+from sporeling.backends.cuda.memory import OutOfMemoryError
 from sporeling.backends.cuda.steps import Step, scratch, start_of
 from sporeling.base import dtypes, shapes
-from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Order, Shape, Strides
 from sporeling.compiler.schedule import HostStep
 from sporeling.ir.graph import Prim, Spec, Value
@@ -35,13 +35,9 @@ _PASSES: dict[type[Prim], tuple[str, tuple[int, int, int]]] = {
     ConvWeight: ("BackwardFilter", (_IMAGE, _FEATURES, _WEIGHT)),
 }
 """For each primitive, cuDNN's name for it, and what that takes first and second and gives."""
-_LARGEST_WORKSPACE = 1 << 30
+_AMPLE_WORKSPACE = 1 << 30
+"""What an algorithm may take besides room for rearranged copies of its tensors."""
 _MOST_RATINGS = 16
-
-
-def _order(rank: int, dtype: DType) -> Order:
-    """Tensor cores read channels last. cuDNN's float64 kernels do not."""
-    return shapes.row_major(rank) if dtype is dtypes.float64 else shapes.channels_last(rank)
 
 
 def _integers(values: Sequence[int]) -> Any:
@@ -60,17 +56,30 @@ class _Call:
     """The descriptors and the algorithm for one convolution. `algorithm` is None if cuDNN has none."""
 
     def __init__(
-        self, gpu: Gpu, prim: Convolving, specs: tuple[Spec, ...], allows_tf32: bool, deterministic: bool
+        self, gpu: Gpu, prim: Convolving, specs: tuple[Spec, ...], form: int, allows_tf32: bool, deterministic: bool
     ) -> None:
         self.gpu, self.cudnn, self.dtype = gpu, api.library("cudnn"), specs[0].dtype
         self.name, roles = _PASSES[type(prim)]
+        self._form, self._sizes = form, [spec.size * self.dtype.itemsize for spec in specs]
+        self._function = getattr(self.cudnn, f"cudnnConvolution{self.name}")
+        self._scales = [byref((c_double if self.dtype is dtypes.float64 else c_float)(number)) for number in (1, 0)]
         # A line is an image of one row.
         planar = [(*x.shape[:2], *(1,) * (4 - len(x.shape)), *x.shape[2:]) for x in specs]
         first, second, result = [
             (self._filter if role == _WEIGHT else self._tensor)(x) for role, x in zip(roles, planar)
         ]
         self.descriptors = first, second, self._windows(prim), result
-        self.algorithm, self.workspace = self._choose(allows_tf32, deterministic)
+        self.algorithm: int | None = None
+        self.workspace = 0
+        self._choose(allows_tf32, deterministic)
+
+    def __call__(self, a: int, b: int, out: int, workspace: int) -> None:
+        (first, second, windows, result), (one, zero) = self.descriptors, self._scales
+        method = windows, self.algorithm, workspace, self.workspace
+        self._function(_handle(self.gpu), one, first, a, second, b, *method, zero, result, out)
+
+    def order(self, rank: int) -> Order:
+        return shapes.channels_last(rank) if self._form == api.CUDNN_TENSOR_NHWC else shapes.row_major(rank)
 
     def _create(self, kind: str) -> int:
         descriptor: int = api.ask(getattr(self.cudnn, f"cudnnCreate{kind}Descriptor"))
@@ -78,7 +87,7 @@ class _Call:
         return descriptor
 
     def _tensor(self, shape: Shape) -> int:
-        descriptor, order = self._create("Tensor"), _order(len(shape), self.dtype)
+        descriptor, order = self._create("Tensor"), self.order(len(shape))
         # cuDNN tells the layout from the strides, so axes of length 1 need their true ones too.
         strides = [prod(shape[inner] for inner in order[order.index(axis) + 1 :]) for axis in range(len(shape))]
         self.cudnn.cudnnSetTensorNdDescriptor(
@@ -88,8 +97,7 @@ class _Call:
 
     def _filter(self, shape: Shape) -> int:
         descriptor = self._create("Filter")
-        form = api.CUDNN_TENSOR_NCHW if self.dtype is dtypes.float64 else api.CUDNN_TENSOR_NHWC
-        self.cudnn.cudnnSetFilterNdDescriptor(descriptor, _TYPES[self.dtype], form, len(shape), _integers(shape))
+        self.cudnn.cudnnSetFilterNdDescriptor(descriptor, _TYPES[self.dtype], self._form, len(shape), _integers(shape))
         return descriptor
 
     def _windows(self, prim: Convolving) -> int:
@@ -102,7 +110,7 @@ class _Call:
         self.cudnn.cudnnSetConvolutionGroupCount(descriptor, prim.groups)
         return descriptor
 
-    def _choose(self, allows_tf32: bool, deterministic: bool) -> tuple[int | None, int]:
+    def _choose(self, allows_tf32: bool, deterministic: bool) -> None:
         """Take the first of cuDNN's suggestions that keeps to the settings. Timing them would differ between runs."""
         cudnn, handle, is_single = self.cudnn, _handle(self.gpu), self.dtype is dtypes.float32
         math = api.CUDNN_FMA_MATH if is_single and not allows_tf32 else api.CUDNN_DEFAULT_MATH
@@ -112,22 +120,32 @@ class _Call:
         suggest = getattr(cudnn, f"cudnnGetConvolution{self.name}Algorithm_v7")
         measure = getattr(cudnn, f"cudnnGetConvolution{self.name}WorkspaceSize")
         if not _is_supported(suggest, handle, *self.descriptors, len(ratings), byref(count), ratings):
-            return None, 0
+            return
+        most = _AMPLE_WORKSPACE + 2 * sum(self._sizes)
         for rating in ratings[: count.value]:
             if not rating.status and (not deterministic or rating.determinism == api.CUDNN_DETERMINISTIC):
                 # For float32 a suggestion may come with a type of arithmetic that rounds more than was allowed.
                 cudnn.cudnnSetConvolutionMathType(self.descriptors[2], math if is_single else rating.mathType)
                 fits = _is_supported(measure, handle, *self.descriptors, rating.algo, byref(size))
-                if fits and size.value <= _LARGEST_WORKSPACE:
-                    return rating.algo, size.value
-        return None, 0
+                self.algorithm, self.workspace = rating.algo, size.value
+                if fits and size.value <= most and self._runs():
+                    return
+        self.algorithm = None
+
+    def _runs(self) -> bool:
+        """Try the algorithm on scrap memory. cuDNN may refuse to run one that it has suggested."""
+        try:
+            blocks = list(map(self.gpu.pool.take, (*self._sizes, max(self.workspace, 1))))
+        except OutOfMemoryError:  # The call itself needs less, as its operands are there already.
+            return True
+        return _is_supported(self, *[block.address for block in blocks])
 
 
 def _is_supported(function: Any, *arguments: object) -> bool:
     try:
         function(*arguments)
     except api.CudaError as error:
-        if error.status // 1000 * 1000 not in (api.CUDNN_STATUS_BAD_PARAM, api.CUDNN_STATUS_NOT_SUPPORTED):
+        if error.status < api.CUDNN_STATUS_BAD_PARAM:  # The library is at fault, not this convolution.
             raise
         return False
     return True
@@ -151,10 +169,10 @@ class Cudnn(Prim):
         return self.result
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
-        return _order(len(out.shape), out.dtype)
+        return self.call.order(len(out.shape))
 
     def needed_order(self, operand: Spec, strides: Strides, offset: int) -> Order | None:
-        order = _order(len(strides), operand.dtype)
+        order = self.call.order(len(strides))
         is_ready = (
             strides == shapes.dense_strides(operand.shape, order) and not offset * operand.dtype.itemsize % WIDEST
         )
@@ -186,22 +204,21 @@ def convolution(gpu: Gpu, prim: Convolving, a: Value, b: Value, allows_tf32: boo
     specs = (*[operand.spec for operand in operands], result)
     if max(spec.size for spec in specs) >= 2**31:
         return None
-    call = _call(gpu, even, specs, allows_tf32, deterministic)
-    if call.algorithm is None:
+    # Tensor cores read channels last, but channels first has more algorithms, and all those for float64.
+    forms = [api.CUDNN_TENSOR_NHWC] * (a.dtype is not dtypes.float64) + [api.CUDNN_TENSOR_NCHW]
+    calls = (_call(gpu, even, specs, form, allows_tf32, deterministic) for form in forms)
+    call = next((call for call in calls if call.algorithm is not None), None)
+    if call is None:
         return None
     value = Cudnn(call, result)(*operands)
     return _refitted(value, [(-before, -after) for before, after in margins]) if is_transposed else value
 
 
-def cudnn_step(gpu: Gpu, prim: Cudnn, step: HostStep) -> Step:
-    call, handle, starts = prim.call, _handle(gpu), list(map(start_of, step.operands))
-    function = getattr(call.cudnn, f"cudnnConvolution{call.name}")
-    one, zero = [byref((c_double if call.dtype is dtypes.float64 else c_float)(number)) for number in (1, 0)]
+def cudnn_step(prim: Cudnn, step: HostStep) -> Step:
+    call, starts = prim.call, list(map(start_of, step.operands))
 
     def run(a: int, b: int, out: int, workspace: int) -> None:
-        first, second, windows, result = call.descriptors
-        method = windows, call.algorithm, workspace, call.workspace
-        function(handle, one, first, a + starts[0], second, b + starts[1], *method, zero, result, out)
+        call(a + starts[0], b + starts[1], out, workspace)
 
     buffers = [place.buffer for place in (*step.operands, step.result)]
     return Step(step.label, [*buffers, scratch(max(call.workspace, 1))], run)

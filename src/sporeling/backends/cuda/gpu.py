@@ -80,8 +80,8 @@ class Recording:
             enqueue()
         finally:
             driver.cuStreamEndCapture(gpu.stream, byref(graph))
+            gpu.pool.later(driver.cuGraphDestroy, graph)
         self._handle = api.ask(driver.cuGraphInstantiateWithFlags, graph, 0)
-        driver.cuGraphDestroy(graph)
 
     def __call__(self) -> None:
         self._gpu.driver.cuGraphLaunch(self._handle, self._gpu.stream)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 from collections import deque
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint64
@@ -19,7 +20,7 @@ class OutOfMemoryError(RuntimeError, MemoryError):
 class Block:
     """Bytes on a device, which stay valid while this object lives. With a `lender`, they belong to that object."""
 
-    __slots__ = ("address", "lender", "nbytes", "pool")
+    __slots__ = ("__weakref__", "address", "lender", "nbytes", "pool")
 
     def __init__(self, pool: Pool, address: int, nbytes: int, lender: object = None) -> None:
         self.pool, self.address, self.nbytes, self.lender = pool, address, nbytes, lender
@@ -53,6 +54,12 @@ class Pool:
         self._set(api.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 2**64 - 1)  # By default each wait would empty the pool.
         self._chores: deque[tuple[Callable[[Any], None], Any]] = deque()
         self._workspace = Block(self, 0, 0)
+        self._capacity = self._free_and_total()[1]
+
+    def _free_and_total(self) -> tuple[int, int]:
+        free, total = c_size_t(), c_size_t()
+        self._driver.cuMemGetInfo_v2(byref(free), byref(total))
+        return free.value, total.value
 
     def later(self, release: Callable[[Any], None], resource: object) -> None:
         """Note something to release. The collector runs at any moment, in any thread, even during a capture."""
@@ -62,12 +69,12 @@ class Pool:
         self._driver.cuMemFreeAsync(address, self._stream)
 
     def borrow(self, lender: object) -> Block:
-        """Return a block that stands for another library's memory, which lives as long as `lender`."""
+        """Return a block that stands for memory shared with another library, which lives as long as `lender`."""
         return Block(self, 0, 0, lender)
 
     def finish_with(self, lender: object) -> None:
-        """Keep another library's memory until the work that reads it is done."""
-        self._driver.cuStreamSynchronize(self._stream)
+        """Keep shared memory until the work on it is done. Each library's pool heeds only its own streams."""
+        self._driver.cuCtxSynchronize()
 
     def tidy(self) -> None:
         """Release what was noted."""
@@ -77,9 +84,11 @@ class Pool:
 
     def _try(self, nbytes: int) -> Block | None:
         self.tidy()
+        if nbytes > self._capacity:
+            return None
         try:
             # A small atomic update touches the whole word that its element is in.
-            address = api.ask(self._driver.cuMemAllocAsync, min(round_up(nbytes, 16), 2**62), self._stream)
+            address = api.ask(self._driver.cuMemAllocAsync, round_up(nbytes, 16), self._stream)
         except api.CudaError as error:
             if error.status != api.CUDA_ERROR_OUT_OF_MEMORY:
                 raise
@@ -94,11 +103,11 @@ class Pool:
             self.trim()
             block = self._try(nbytes)
         if block is None:
-            free, total = c_size_t(), c_size_t()
-            self._driver.cuMemGetInfo_v2(byref(free), byref(total))
+            self.trim()  # The pool may have kept what it gathered in the attempt.
+            free, total = self._free_and_total()
             raise OutOfMemoryError(
-                f"GPU {self._number} is out of memory: {_size(nbytes)} are needed, but {_size(free.value)} of "
-                f"{_size(total.value)} are free, and this process has {_size(self.usage().allocated)} in use."
+                f"GPU {self._number} is out of memory: {_size(nbytes)} are needed, but {_size(free)} of "
+                f"{_size(total)} are free, and this process has {_size(self.usage().allocated)} in use."
             )
         return block
 
@@ -113,6 +122,8 @@ class Pool:
         """Give the system what no tensor holds."""
         self._workspace = Block(self, 0, 0)
         self.tidy()
+        if cupy := sys.modules.get("cupy"):
+            cupy.get_default_memory_pool().free_all_blocks()
         self._driver.cuStreamSynchronize(self._stream)
         self._driver.cuMemPoolTrimTo(self._handle, 0)
 

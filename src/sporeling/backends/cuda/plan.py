@@ -14,7 +14,7 @@ from sporeling.backends.cuda.builder import WIDEST
 from sporeling.backends.cuda.generate import Terms, generate
 from sporeling.backends.cuda.steps import Step, scratch, start_of
 from sporeling.backends.devices import GpuTarget
-from sporeling.base import shapes
+from sporeling.base import dtypes, shapes
 from sporeling.compiler import memory
 from sporeling.compiler.layout import Request
 from sporeling.compiler.schedule import HostStep, KernelStep, schedule
@@ -39,13 +39,18 @@ def _use_libraries(target: GpuTarget, prim: Prim, *operands: Value) -> Value | N
     specs = [operand.spec for operand in operands]
     if isinstance(prim, Bilinear) and prim.is_product(*specs) and prim.multiplications(*specs) >= SMALL_PRODUCT:
         (a, b), options = operands, target.options
-        if isinstance(prim, Convolving):
+        if a.dtype is dtypes.bfloat16 and target.gpu.card.capability < (8, 0):
+            result = None  # Such a card has no instructions for it.
+        elif isinstance(prim, Convolving):
             result = dnn.convolution(target.gpu, prim, a, b, options.conv_tf32, options.deterministic)
         else:
             result = blas.matmul(a, b, options.matmul_tf32)
         if result is not None:
             return result
-        warnings.warn(f"NVIDIA's libraries cannot do {prim} on {specs}, so a slower kernel does.", RuntimeWarning, 1)
+        if a.dtype not in dtypes.HALVES:  # Those get another try in float32.
+            warnings.warn(
+                f"NVIDIA's libraries cannot do {prim} on {specs}, so a slower kernel does.", RuntimeWarning, 1
+            )
     return widened(prim, *operands)
 
 
@@ -116,7 +121,7 @@ class Plan:
             case blas.Gemm() as prim:
                 return blas.gemm_step(self.gpu, prim, step)
             case dnn.Cudnn() as prim:
-                return dnn.cudnn_step(self.gpu, prim, step)
+                return dnn.cudnn_step(prim, step)
             case Repeating() as prim:
                 return _loop_step(self._target, prim, step, self._terms.aligned)
         return detours.detour_step(self.gpu, step)

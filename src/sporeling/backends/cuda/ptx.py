@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import os
+import threading
 from functools import cache
 from typing import Any
 
@@ -12,7 +14,14 @@ from sporeling.backends.cuda import api
 from sporeling.backends.cuda.gpu import Gpu
 from sporeling.backends.llvm import cache as disk
 
-_TRIPLE, _CARD, _VERSION = "nvptx64-nvidia-cuda", "sm_75", "+ptx70"
+_TRIPLE, _CARD, _VERSION = "nvptx64-nvidia-cuda", "sm_75", "+ptx81"
+"""Before PTX 8.1, a kernel's parameters had to fit in 4 KiB."""
+_compiling = threading.Lock()
+"""Keeps a fork out of a compilation. The child would wait for ever for llvmlite's lock."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
+    )
 
 
 @cache
@@ -24,7 +33,7 @@ def _machine() -> Any:
 
 def compile_kernel(text: str) -> bytes:
     """Return PTX for a module of LLVM IR."""
-    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+    with _compiling, llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
         module.triple, module.data_layout = _TRIPLE, str(_machine().target_data)
         module.verify()
         return str(_machine().emit_assembly(module)).encode()

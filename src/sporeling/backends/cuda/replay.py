@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
+import weakref
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import groupby
 
+from sporeling.backends.cuda.api import CudaError
 from sporeling.backends.cuda.gpu import Recording
+from sporeling.backends.cuda.memory import Block
 from sporeling.backends.cuda.plan import Action, Plan
 from sporeling.base.shapes import round_up
 
@@ -33,6 +37,7 @@ class Replayer:
         self._calls, self._moved = 0, dict[int, int]()
         self._given: list[int] = []
         self._bases: list[int] = []
+        self._workspace: weakref.ref[Block] | None = None
         self._parts: list[Callable[[], None]] = []
 
     def _settle(self, slot: int) -> None:
@@ -51,18 +56,17 @@ class Replayer:
 
     def __call__(self, addresses: list[int]) -> None:
         """Run, given the addresses of the inputs and of the results' memory."""
-        gpu = self._plan.gpu
         self._watch(addresses[: self._inputs])
-        workspace = gpu.pool.workspace(self._nbytes)
+        workspace = self._plan.gpu.pool.workspace(self._nbytes)
         bases = [*addresses, workspace.address]
         for slot, offset in self._places.items():
             bases[slot] = workspace.address + offset
         self._copy(bases, addresses, [slot for slot in self._places if slot < self._inputs])
-        if bases != self._bases:
+        # A graph's copies and fills may be tied to the allocation, and not only to its address.
+        if bases != self._bases or self._workspace != weakref.ref(workspace):
             # Libraries load their kernels in the first run, and addresses that are new may not come again.
-            self._parts = []
-            self._bases = bases
             self._plan.run(bases)
+            self._parts, self._bases, self._workspace = [], bases, weakref.ref(workspace)
         else:
             self._parts = self._parts or self._record(bases)
             for part in self._parts:
@@ -78,5 +82,9 @@ class Replayer:
         parts: list[Callable[[], None]] = []
         for waits, run in groupby(zip(self._plan.steps, self._plan.actions), key=lambda pair: pair[0].waits):
             enqueue = partial(_run_all, [action for _, action in run], bases)
-            parts.append(enqueue if waits else Recording(self._plan.gpu, enqueue))
+            try:
+                parts.append(enqueue if waits else Recording(self._plan.gpu, enqueue))
+            except CudaError as error:  # As when another library's thread waits for the whole device meanwhile.
+                warnings.warn(f"A CUDA graph could not be recorded, so calls cost more: {error}", RuntimeWarning, 1)
+                parts.append(enqueue)
         return parts

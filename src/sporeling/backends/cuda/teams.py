@@ -9,7 +9,7 @@ from functools import reduce
 from sporeling.backends.cuda.builder import THREADS, WARP
 from sporeling.backends.cuda.emitter import BUSY, GpuEmitter, power_of_two
 from sporeling.backends.llvm import arithmetic
-from sporeling.backends.llvm.builder import Reg
+from sporeling.backends.llvm.builder import SIZES, Reg
 from sporeling.backends.llvm.emitter import is_unrolled
 from sporeling.backends.llvm.folds import Fold, State
 from sporeling.backends.llvm.frames import Frame
@@ -134,7 +134,8 @@ class _TeamEmitter(GpuEmitter):
     def publish(self, value: Reg) -> Callable[[Reg], Reg]:
         """Put each thread's `value` in shared memory, and return a function that reads that of a given thread."""
         builder, scalar, lanes = self.builder, "i8" if value.scalar == "i1" else value.scalar, value.lanes
-        memory = builder.shared(f"board_{scalar}_{lanes}", scalar, THREADS * lanes)
+        nbytes = THREADS * lanes * SIZES[scalar]  # A board for each type would exceed the 48 KiB that a block may have.
+        memory = builder.shared(f"board{nbytes}", "i8", nbytes)
         builder.store(memory.offset(builder.thread * lanes, scalar), value.convert("zext", scalar))
         builder.barrier()
         return lambda thread: builder.load(memory.offset(thread * lanes, scalar), scalar, lanes).convert(
