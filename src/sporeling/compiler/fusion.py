@@ -16,8 +16,8 @@ from sporeling.ir.graph import Piecewise, Value
 from sporeling.ir.loops import Expr, Var
 from sporeling.prims.indexing import Require
 
-_LONGEST_ROW = 1 << 14
-"""Elements of a row that stay in the first levels of cache between the passes over it."""
+_LONGEST_ROW = 1 << 16
+"""Elements of a row that stay in a core's own cache between the passes over it."""
 _MOST_STAGES, _MOST_VALUES = 12, 150
 """These bound the time to compile a kernel, and the depth of recursion through its expressions."""
 

@@ -233,10 +233,6 @@ class Value:
     def __gt__(self, other: Value | float) -> Value:
         return OPERATORS["less"](other, self)
 
-    def with_operands(self, operands: tuple[Value, ...]) -> Value:
-        """Return the same operation on other operands of the same specs."""
-        return self if operands == self.operands else Value(self.prim, operands, self.spec)
-
 
 def placeholder(spec: Spec) -> Value:
     return Value(Input(spec), (), spec)

@@ -49,13 +49,15 @@ class Convolving(Bilinear):
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
         specs = [spec for spec, _ in operands]
-        is_free = self.groups > 1 and not self.is_product(*specs) and specs[0].shape[1] == out.shape[1]
+        is_free = self.groups > 1 and not self.is_product(*specs)
         return (is_free and operands[0][1]) or shapes.channels_last(len(out.shape))
 
     def operand_order(self, position: int, *operands: Spec) -> Order | None:
         if position not in self.activations:
             return None if self.is_product(*operands) or self.groups < 4 else weight_order(len(operands[0].shape))
-        is_wide = operands[position].shape[1] >= 16 and self.is_product(*operands)
+        # Vectors along a row of one channel do badly where much of the row is edge.
+        is_cramped = operands[0].shape[1] == self.groups and self.counts[-1] < 4 * self.taps[-1]
+        is_wide = operands[position].shape[1] >= 16 and (self.is_product(*operands) or is_cramped)
         return shapes.channels_last(len(operands[0].shape)) if is_wide else None
 
     def work(self, out: Spec, *operands: Spec) -> int:

@@ -55,6 +55,18 @@ class Pooling(Elemental):
     def work(self, out: Spec, *operands: Spec) -> int:
         return prod(self.leading(out.shape)) * prod(axis.count * axis.taps for axis in self.windows)
 
+    def in_two_steps(self, x: Value) -> tuple[tuple[Windows, ...], tuple[Windows, ...]] | None:
+        """Return windows over all but the last axis, and then over that, if that is faster.
+
+        Vectors along the last axis cannot follow long strides, so it is pooled where there is least data.
+        """
+        *outer, last = self.windows
+        is_long = last.extent > 4 * last.count and prod(self.extents[:-1]) >= 2 * prod(self.counts[:-1])
+        is_wide = min(last.taps, prod(axis.taps for axis in outer)) >= 5
+        if x.dtype in dtypes.HALVES or not (is_long or is_wide):
+            return None
+        return (*outer, Sliding(last.extent, last.extent, 1)), (last,)
+
     def table(self) -> tuple[Array, Array]:
         """Return each tap's position in the flattened plane, and whether it counts, as (windows, taps) arrays."""
         is_small = prod(axis.count * axis.taps for axis in self.windows) <= 4096
@@ -117,17 +129,8 @@ class WindowReduce(Pooling):
         return (WindowRoute(self.windows)(grad, WindowArgmax(self.windows)(x)),)
 
     def prepare(self, x: Value) -> Value | None:
-        """Vectors along the last axis cannot follow long strides, so the other axes shrink the data first."""
-        *outer, last = self.windows
-        if (
-            x.dtype in dtypes.HALVES
-            or last.extent <= 4 * last.count
-            or prod(self.extents[:-1]) < 2 * prod(self.counts[:-1])
-        ):
-            return None
-        return WindowReduce((last,), self.kind)(
-            WindowReduce((*outer, Sliding(last.extent, last.extent, 1)), self.kind)(x)
-        )
+        parts = self.in_two_steps(x)
+        return parts and WindowReduce(parts[1], self.kind)(WindowReduce(parts[0], self.kind)(x))
 
     def element(self, index: Index, x: Operand) -> Expr:
         taps, value, _, _ = self.read_window(index, x, loops.identity(self.kind, x.dtype))
@@ -171,6 +174,10 @@ class WindowSpread(Pooling):
 
     def vjp(self, grad: Value, out: Value, values: Value) -> tuple[Value]:
         return (WindowReduce(self.windows, "add")(grad),)
+
+    def prepare(self, values: Value) -> Value | None:
+        parts = self.in_two_steps(values)
+        return parts and WindowSpread(parts[0])(WindowSpread(parts[1])(values))
 
     def element(self, index: Index, values: Operand) -> Expr:
         candidates, window, valid = self.find_windows(index)

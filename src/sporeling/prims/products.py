@@ -16,6 +16,9 @@ from sporeling.ir.loops import Expr, Index
 from sporeling.prims.pointwise import Cast, conj
 from sporeling.prims.views import Permute, Reshape, full
 
+_MINUTE = 512
+"""A matrix product of so few multiplications does not repay packing and tiles."""
+
 
 class Bilinear(Piecewise):
     """A sum of products of two operands' elements."""
@@ -82,7 +85,8 @@ class Matmul(Bilinear):
     def is_product(self, *operands: Spec) -> bool:
         a, b = operands
         rows = prod(a.shape[:-1]) if len(b.shape) == 2 else a.shape[-2]
-        return a.dtype.is_float and min(rows, b.shape[-1], a.shape[-1]) > 1
+        is_minute = rows * b.shape[-1] * a.shape[-1] <= _MINUTE
+        return a.dtype.is_float and not is_minute and min(rows, b.shape[-1], a.shape[-1]) > 1
 
     def pieces(self, a: Operand, b: Operand) -> list[Piece]:
         index = loops.counters(self.infer(Spec(a.shape, a.dtype), Spec(b.shape, b.dtype)).shape)

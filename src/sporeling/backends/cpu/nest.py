@@ -97,6 +97,8 @@ class _Nest:
         self.interior = interior(self.kernel) if is_whole else None
         self.target, self.owners = self._scattered_row(), 1
         self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
+        if across and 4 <= across.extent < self.emitter.width and not (totals or self.emitter.builder.has_masks):
+            self.emitter.width, self.emitter.unroll = 4, 1  # Two short vectors that overlap beat a masked store.
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
         if across is not None:
