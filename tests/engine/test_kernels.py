@@ -266,6 +266,22 @@ def test_convolution(seed, specialized):
     agree(layer, [draw.array(shape) for shape in shapes], specialized, 1e-4)
 
 
+@seeds(16)
+def test_depthwise_convolution(seed, specialized):
+    draw = Draw(seed)
+    rank, groups, taps, stride = (
+        draw.pick([1, 2, 2, 2]),
+        draw.pick([5, 16, 43]),
+        draw.pick([3, 3, 5, 7]),
+        draw.pick([1, 1, 2]),
+    )
+    windows = geometry.sliding("conv", rank, taps, stride, "pad", draw.between(0, taps // 2), 1)
+    x = draw.random.standard_normal((2, *draw.between(taps, 27, rank), groups), np.float32)
+    x = np.array(np.moveaxis(x, -1, 1), order=draw.pick("KC"))
+    layer = with_gradients(lambda x, weight: ops.relu(convolution.conv(x, weight, None, windows, groups)), 2)
+    agree(layer, [x, draw.array((groups * draw.pick([1, 1, 2]), 1, *(taps,) * rank))], specialized, 1e-4)
+
+
 @seeds(48)
 def test_pooling(seed, specialized):
     draw = Draw(seed)

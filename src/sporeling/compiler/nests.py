@@ -152,6 +152,8 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
     reductions = outer_reductions(kernel)
     if len(reductions) != 1 or len(kernel.stores) != 1 or loops.volume(reductions[0].attr.over) < 32:
         return kernel
+    if reductions[0].attr.window:
+        return kernel
     loads, chosen = loads_in(reductions[0].args), list[Var]()
     limit = reductions[0].args[-1].variables if reductions[0].attr.limited else frozenset()
     for variable in [variable for variable in reversed(kernel.loops) if variable not in limit]:
@@ -162,3 +164,30 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
     for turn in product(*[range(variable.extent) for variable in chosen]):
         stores += kernel.rewritten(Rewriter({v: loops.linear([], at) for v, at in zip(chosen, turn)}), ()).stores
     return replace(kernel, loops=tuple([v for v in kernel.loops if v not in chosen]), stores=tuple(stores))
+
+
+def jam_windows(kernel: Kernel, count: int) -> tuple[Kernel, list[Var]]:
+    """Let each turn of the second loop from the inside do `count` neighbours, if they share weights and inputs.
+
+    Return the kernel, and the variables that must be bound to 0, 1 and so on. That loop must then step by `count`.
+    """
+    expressions = kernel.expressions()
+    windows = [expr for expr in expressions if expr.op == "reduce"]
+    if len(kernel.loops) < 2 or len(windows) != 1 or not windows[0].attr.window or kernel.loops[-2].extent < count:
+        return kernel, []
+    variable, loads, taps = kernel.loops[-2], loads_in(windows[0].args), set(windows[0].attr.over)
+    has_weights = any(variable not in load.variables and load.variables & taps for load in loads)
+    is_whole = all(set(kernel.loops) <= store.address.variables for store in kernel.stores)
+    steps = [(step_of(load.args[0], variable), abs(step_of(load.args[0], tap))) for load in loads for tap in taps]
+    if not (has_weights and is_whole and any(0 < own == tap for own, tap in steps)):
+        return kernel, []
+    shifts = [Var(turn + 1) for turn in range(count)]
+    stores = [store for x in shifts for store in kernel.rewritten(Rewriter({variable: variable + x}), ()).stores]
+    return replace(kernel, stores=tuple(stores)), shifts
+
+
+def is_repeatable(kernel: Kernel) -> bool:
+    """Whether computing some elements twice is harmless."""
+    written = {store.buffer for store in kernel.stores}
+    is_read = any(expr.op == "load" and expr.attr in written for expr in kernel.expressions())
+    return not (is_read or kernel.serial or any(store.combine for store in kernel.stores))

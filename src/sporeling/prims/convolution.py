@@ -18,7 +18,7 @@ from sporeling.base import shapes
 from sporeling.base.shapes import Order, Shape, Strides
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Operand, Piece, Spec, Value
-from sporeling.prims.pointwise import conj
+from sporeling.prims.pointwise import Copy, conj
 from sporeling.prims.pooling import Pooling
 from sporeling.prims.products import Bilinear, sum_of_products
 from sporeling.prims.views import padded
@@ -47,6 +47,10 @@ class Convolving(Bilinear):
     def counts(self) -> Shape:
         return tuple([axis.count for axis in self.windows])
 
+    @property
+    def taps_for_each_cell(self) -> float:
+        return prod(axis.taps / axis.stride for axis in self.windows)
+
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
         specs = [spec for spec, _ in operands]
         is_free = self.groups > 1 and not self.is_product(*specs)
@@ -55,8 +59,8 @@ class Convolving(Bilinear):
     def operand_order(self, position: int, *operands: Spec) -> Order | None:
         if position not in self.activations:
             return None if self.is_product(*operands) or self.groups < 4 else weight_order(len(operands[0].shape))
-        # Vectors along a row of one channel do badly where much of the row is edge.
-        is_cramped = operands[0].shape[1] == self.groups and self.counts[-1] < 4 * self.taps[-1]
+        # Vectors along a row of one channel do badly where the row is short.
+        is_cramped = operands[0].shape[1] == self.groups and self.counts[-1] < 12
         is_wide = operands[position].shape[1] >= 16 and (self.is_product(*operands) or is_cramped)
         return shapes.channels_last(len(operands[0].shape)) if is_wide else None
 
@@ -71,12 +75,16 @@ class Convolving(Bilinear):
         # With few channels in a group, vectors run across the groups instead.
         return operands[0].dtype.is_float and (self.groups == 1 or operands[0].shape[1] > 2 * self.groups)
 
+    def _padded(self, x: Value, margins: Sequence[tuple[int, int]]) -> Value:
+        """Pad `x`. For many taps, a copy costs less than testing each one for the edge."""
+        return Copy()(padded(x, margins)) if self.groups > 1 and self.taps_for_each_cell > 16 else padded(x, margins)
+
     def _unpadded(self, image: Value) -> tuple[Value, tuple[Sliding, ...]] | None:
         """Return `image` with its padding made real, and the windows that then apply; None if there is none."""
         margins = [(axis.before, max(axis.after, 0)) for axis in self.windows]
         if not any(map(any, margins)):
             return None
-        image = padded(image, margins)
+        image = self._padded(image, margins)
         return image, tuple([replace(axis, extent=n, before=0) for axis, n in zip(self.windows, image.shape[2:])])
 
     def _patches(self, image: Array) -> Array:
@@ -152,7 +160,9 @@ class ConvWeight(Convolving):
 
     def needed_order(self, operand: Spec, strides: Strides, offset: int) -> Order | None:
         """Sums in vectors along a row are slow where they must also test for padding, so that is made real."""
-        is_image = operand.shape[2:] != self.counts and operand.shape[1] <= 2 * self.groups
+        is_image = (
+            operand.shape[2:] != self.counts and operand.shape[1] <= 2 * self.groups and self.taps_for_each_cell <= 16
+        )
         return shapes.row_major(len(strides)) if is_image and self.groups > 1 and strides[-1] == 1 else None
 
     def prepare(self, image: Value, features: Value) -> Value | None:
@@ -202,7 +212,7 @@ class ConvTranspose(Convolving):
             replace(axis, count=before + axis.count + after, before=axis.before + before * axis.stride)
             for axis, (before, after) in zip(self.windows, margins)
         ]
-        return ConvTranspose(tuple(windows), self.groups)(padded(features, margins), weight)
+        return ConvTranspose(tuple(windows), self.groups)(self._padded(features, margins), weight)
 
     def pieces(self, features: Operand, weight: Operand) -> list[Piece]:
         """Cells that lie alike relative to the stride meet the same taps, so each such phase is a dense convolution."""

@@ -19,7 +19,9 @@ from sporeling.compiler.nests import (
     crossing,
     far_loads,
     is_plain,
+    is_repeatable,
     jam,
+    jam_windows,
     loads_in,
     merge_loops,
     split_reductions,
@@ -40,6 +42,8 @@ _VECTOR_BLOCK = 64
 _TILE_ROWS, _TILE_ELEMENTS, _STAGE_BYTES = 64, 8192, 1 << 18
 """The size of a transposed tile, and the scratch memory for each tile or kept row."""
 _MOST_STAGED = 8
+_JAMMED = 4
+"""How many neighbouring windows of a depthwise convolution are computed together."""
 
 
 def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
@@ -88,6 +92,7 @@ class _Nest:
     """Writes the loops of one kernel."""
 
     def __init__(self, kernel: Kernel, across: Var | None, specialized: bool) -> None:
+        kernel, self.shifts = jam_windows(kernel, _JAMMED) if across and is_repeatable(kernel) else (kernel, [])
         self.expressions, self.across = kernel.expressions(), across
         self.reductions = [expr for expr in self.expressions if expr.op == "reduce"]
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
@@ -96,7 +101,7 @@ class _Nest:
         is_whole = across and not kernel.serial and all(across in store.address.variables for store in kernel.stores)
         self.interior = interior(self.kernel) if is_whole else None
         self.target, self.owners = self._scattered_row(), 1
-        self.emitter = CpuEmitter(kernel, specialized, _unroll(totals, self.expressions))
+        self.emitter = CpuEmitter(kernel, specialized, 1 if self.shifts else _unroll(totals, self.expressions))
         if across and 4 <= across.extent < self.emitter.width and not (totals or self.emitter.builder.has_masks):
             self.emitter.width, self.emitter.unroll = 4, 1  # Two short vectors that overlap beat a masked store.
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
@@ -107,6 +112,7 @@ class _Nest:
             self.emitter.streamed = {
                 load.args[0]: (row, across)
                 for total in totals
+                if not total.attr.window
                 for load in loads_in(total.args)
                 if step_of(load.args[0], row := total.attr.over[-1])
                 == across.extent
@@ -152,7 +158,8 @@ class _Nest:
             if variable is self.across and self.target is not None:
                 self.owners, size = max(min(wanted, settings.threads), 1), variable.extent
             is_tiled = variable is self.across or (self.crossed and variable is kernel.loops[-2])
-            sizes.append(round_up(size, _VECTOR_BLOCK) if is_tiled else size)
+            is_jammed = self.shifts and variable is kernel.loops[-2]
+            sizes.append(round_up(size, _VECTOR_BLOCK if is_tiled else _JAMMED if is_jammed else 1))
             wanted //= ceil_div(variable.extent, sizes[-1])
         return sizes
 
@@ -160,7 +167,10 @@ class _Nest:
         pairs = list(zip(self.kernel.loops, self._blocks()))
         self.ranges = {variable: self.emitter.next_block(variable.extent, size) for variable, size in reversed(pairs)}
         self.owner = self.emitter.next_digit(self.owners) if self.target is not None else None
-        self._open(0, self.emitter.root)
+        frame = self.emitter.root
+        for turn, shift in enumerate(self.shifts):
+            frame = frame.bind(shift, self.builder.const(turn))
+        self._open(0, frame)
         return self.emitter.launch(self.owners * prod(ceil_div(variable.extent, size) for variable, size in pairs))
 
     def _open(self, level: int, frame: Frame) -> State:
@@ -170,6 +180,10 @@ class _Nest:
             self._transposing(kernel.loops[-2], kernel.loops[-1], frame)
         elif level < len(kernel.loops) and kernel.loops[level] is self.across:
             self._sweep(kernel.loops[level], *self.ranges[kernel.loops[level]], frame)
+        elif self.shifts and level == len(kernel.loops) - 2:
+            with self.builder.loop(*self.ranges[kernel.loops[level]], _JAMMED) as loop:
+                last = self.emitter.size(kernel.loops[level].extent - _JAMMED)
+                self._open(level + 1, frame.bind(kernel.loops[level], loop.index.at_most(last)))
         elif level < len(kernel.loops):
             with self.builder.loop(*self.ranges[kernel.loops[level]]) as loop:
                 self._open(level + 1, frame.bind(kernel.loops[level], loop.index))
@@ -248,17 +262,11 @@ class _Nest:
 
     def _may_overlap(self, across: Var) -> bool:
         """Whether computing some elements twice is harmless, and vectors may start anywhere."""
-        written, emitter = {store.buffer for store in self.kernel.stores}, self.emitter
-        is_repeatable = not any(s.combine for s in self.kernel.stores) and written.isdisjoint(
-            x.attr for x in self.loads
-        )
+        emitter = self.emitter
         is_aligned = any(expr.op == "quotient" and across in expr.variables for expr in self.expressions)
         has_tail = across.extent > emitter.width and (across.extent % emitter.width or not emitter.specialized)
         return bool(
-            has_tail
-            and is_repeatable
-            and emitter.unroll == 1
-            and not (is_aligned or self.crossed or self.kernel.serial)
+            has_tail and is_repeatable(self.kernel) and emitter.unroll == 1 and not (is_aligned or self.crossed)
         )
 
     def _transposing(self, row: Var, across: Var, frame: Frame) -> None:

@@ -187,9 +187,9 @@ class Emitter(Addressing):
 
     def _batch(self, expr: Expr, frame: Frame) -> list[Expr]:
         """List `expr` and the other reductions that can share its loops."""
-        batch = [expr]
+        batch, bound = [expr], frame.variables()
         for other in self._reductions:
-            is_alike = other.attr[1:] == expr.attr[1:] and other.variables == expr.variables
+            is_alike = other.attr[1:] == expr.attr[1:] and other.variables <= bound and frame.owner(other) is frame
             is_alike = is_alike and (not expr.attr.limited or other.args[-1] is expr.args[-1])
             if is_alike and other not in batch and other not in frame.values:
                 inside = set(loops.walk(arg for member in (*batch, other) for arg in member.args))

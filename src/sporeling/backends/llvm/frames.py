@@ -123,8 +123,14 @@ class Addressing:
         stride: Reg | None = None
         spread: Reg | None = None
         multiple, unchecked = 0, False
+        # Taps that are written out and take equal steps are added up first, so that equal addresses look equal.
+        fixed: dict[int, int] = {}
         for atom, factor in terms.items():
             inner = self.position(atom, frame)
+            if isinstance(atom, Var) and inner.is_uniform and inner.parts[0].known is not None:
+                fixed[factor] = fixed.get(factor, 0) + inner.parts[0].known
+                multiple = gcd(multiple, inner.multiple * factor)
+                continue
             is_near = bool(inner.pattern) and (abs(factor) <= NEAR or key is None)
             scale = (
                 self.builder.const(factor) if is_near or factor == 1 or key is None else self.size(factor, (key, atom))
@@ -139,6 +145,10 @@ class Addressing:
             if not inner.is_uniform:
                 varying = self.number(inner._replace(parts=()), frame.lanes) * scale
                 spread = varying if spread is None else spread + varying
+        for number, (factor, count) in enumerate(fixed.items()):
+            parts.append(
+                (self.builder.const(factor) if factor == 1 or key is None else self.size(factor, (key, number))) * count
+            )
         if pattern and key is None:
             pattern = tuple([lane + offset for lane in pattern])
         elif offset and isinstance(key, Buffer):
