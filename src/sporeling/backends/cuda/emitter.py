@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from math import prod
 
 from sporeling.backends.cuda.builder import WIDEST, GpuBuilder
 from sporeling.backends.llvm.builder import Reg
 from sporeling.backends.llvm.emitter import Emitter
-from sporeling.backends.llvm.frames import Frame
+from sporeling.backends.llvm.frames import Frame, Position
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base.shapes import ceil_div
 from sporeling.ir import loops
@@ -50,6 +50,10 @@ def widest_lanes(kernel: Kernel, variable: Var) -> int:
     return lanes
 
 
+def _narrowed(word: Reg) -> Reg:
+    return word.convert("trunc", "i32").convert("zext", "i64")
+
+
 class GpuEmitter(Emitter):
     """Reductions run in a loop within the thread."""
 
@@ -66,6 +70,29 @@ class GpuEmitter(Emitter):
         with self.builder.when(self.builder.claim(status, self.builder.parameter(failure))):
             self.builder.store(status.offset(1, "i64"), element)
 
+    def size(self, value: int, key: Hashable = None) -> Reg:
+        """A GPU multiplies words of 32 bits, so the code is told of each size that fits in one."""
+        word = super().size(value, key)
+        return _narrowed(word) if word.known is None and 0 <= value < 2**32 else word
+
+    def _tested(self, expr: Expr, frame: Frame) -> tuple[Reg, Reg] | None:
+        """Return the index that `expr` tests against an extent, and whether it is within, if 32 bits will do."""
+        (source,) = expr.args
+        position = self.position(source, frame)
+        if not position.is_uniform or max(*map(abs, loops.bounds(source)), expr.attr) >= 2**30:
+            return None
+        number = self.number(position, 1, "i32")
+        return number, number.compare("ult", self.size(expr.attr, source).convert("trunc", "i32"))
+
+    def _position(self, index: Expr, frame: Frame) -> Position:
+        if index.op not in ("linear", "quotient", "as_index") and (tested := self._tested(index, frame)):
+            return Position((tested[1].select(tested[0], 0).convert("zext", "i64"),))
+        return super()._position(index, frame)
+
+    def _value(self, expr: Expr, frame: Frame) -> Reg:
+        tested = self._tested(expr, frame) if expr.op == "inside" else None
+        return tested[1] if tested else super()._value(expr, frame)
+
     def confined(self, number: Reg, count: int) -> tuple[Reg, Reg]:
         """Return `number` clamped below `count`, and whether it was. A thread past the end reads, but never writes."""
         last = self.size(count - 1)
@@ -78,7 +105,7 @@ class GpuEmitter(Emitter):
             return quotient, number - quotient * self.size(divisor)
         shift = 31 + (divisor - 1).bit_length()
         narrow, inverse = number.convert("trunc", "i32"), self.size(ceil_div(1 << shift, divisor))
-        quotient = (narrow.convert("zext", "i64") * (inverse & 0xFFFFFFFF)) >> self.size(shift)
+        quotient = _narrowed((narrow.convert("zext", "i64") * inverse) >> self.size(shift))
         rest = narrow - quotient.convert("trunc", "i32") * self.size(divisor).convert("trunc", "i32")
         return quotient, rest.convert("zext", "i64")
 
