@@ -276,12 +276,13 @@ def test_calls_from_several_threads():
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_forked_child_computes_on_the_cpu():
-    x = ops.ones(3)
+    x = ops.ones(3) + 0 * ops.randn(3)
     if not (child := os.fork()):
         status = 1
         try:
             with pytest.raises(RuntimeError, match="forked"):
                 x.asnumpy()
+            assert 0 < ops.rand(100).mean() < 1
             status = int((Tensor([2.0]) * 3).item() != 6 or ms.get_context("device_target") != "CPU")
         finally:
             os._exit(status)

@@ -20,7 +20,7 @@ from sporeling.lib.logic import where
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import T
 from sporeling.prims.indexing import Require
-from sporeling.runtime import exchange, mutation
+from sporeling.runtime import exchange, mutation, residence
 from sporeling.runtime.composite import composite
 
 _GOLDEN = 0x9E3779B97F4A7C15
@@ -49,14 +49,16 @@ _drawing = threading.RLock()
 """Keeps two threads from taking one key."""
 
 
-def _renew_lock() -> None:
-    """The thread that holds the lock does not live on in a forked child."""
+def _after_fork() -> None:
+    """A forked child has neither the thread that holds the lock, nor a state that lies on a GPU."""
     global _drawing
     _drawing = threading.RLock()
+    if residence.gpu_of(default.state._data):
+        exchange.hold(default.state, _hashed(default.start))
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_lock)
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def turn(written: Iterable[object]) -> AbstractContextManager[object]:
@@ -69,11 +71,13 @@ class Generator:
 
     def __init__(self, seed: Seed = None) -> None:
         self.state = object.__new__(_Counter)
-        exchange.hold(self.state, _hashed(seed))
+        self.start = int(_hashed(seed))
+        exchange.hold(self.state, np.array(self.start, np.uint64))
 
     def seed(self, seed: Seed) -> None:
         """Restart from `seed`, or with None from the system's entropy."""
-        mutation.write(self.state, as_tensor(_hashed(seed)))
+        self.start = int(_hashed(seed))
+        mutation.write(self.state, as_tensor(np.array(self.start, np.uint64)))
 
     def next_key(self) -> Any:
         """Return a uint64 scalar for one draw of any size."""
