@@ -99,6 +99,12 @@ def merge_loops(kernel: Kernel) -> Kernel:
     return kernel.rewritten(rewrite, loops.variables_in(map(rewrite, kernel.loops)))
 
 
+def limiting(kernel: Kernel) -> frozenset[Var]:
+    """Return the variables on which the length of a reduction depends. Their turns cannot run side by side."""
+    limits = [expr.args[-1] for expr in kernel.expressions() if expr.op == "reduce" and expr.attr.limited]
+    return frozenset[Var]().union(*[limit.variables for limit in limits])
+
+
 def outer_reductions(kernel: Kernel) -> list[Expr]:
     """List the reductions that are not inside another."""
     found = [expr for expr in kernel.expressions() if expr.op == "reduce"]
@@ -155,7 +161,7 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
     if reductions[0].attr.window:
         return kernel
     loads, chosen = loads_in(reductions[0].args), list[Var]()
-    limit = reductions[0].args[-1].variables if reductions[0].attr.limited else frozenset()
+    limit = limiting(kernel)
     for variable in [variable for variable in reversed(kernel.loops) if variable not in limit]:
         is_shared = variable in reductions[0].variables and any(variable not in load.variables for load in loads)
         if is_shared and variable is not across and loops.volume([*chosen, variable]) <= _MOST_JAMMED:

@@ -22,6 +22,7 @@ from sporeling.compiler.nests import (
     is_repeatable,
     jam,
     jam_windows,
+    limiting,
     loads_in,
     merge_loops,
     split_reductions,
@@ -59,7 +60,7 @@ def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[
 
 def _vector_loop(kernel: Kernel) -> Var | None:
     """Return the loop to run in vectors, or None where reductions do better with vectors of their own."""
-    if not kernel.loops or kernel.loops[-1] in kernel.serial:
+    if not kernel.loops or kernel.loops[-1] in kernel.serial | limiting(kernel):
         return None
     last = kernel.loops[-1]
     if kernel.stores[0].value.op == "running":

@@ -11,6 +11,7 @@ from sporeling.backends.llvm.emitter import Emitter
 from sporeling.backends.llvm.frames import Frame, Position
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base.shapes import ceil_div
+from sporeling.compiler.nests import limiting
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
@@ -32,6 +33,8 @@ def is_whole_multiple(index: Expr, lanes: int) -> bool:
 
 def widest_lanes(kernel: Kernel, variable: Var) -> int:
     """Return how many steps of `variable` a thread can take at once, with only aligned loads and stores."""
+    if variable in limiting(kernel):
+        return 1
     expressions = kernel.expressions()
     places = [(store.buffer, store.address) for store in kernel.stores]
     places += [(expr.attr, expr.args[0]) for expr in expressions if expr.op == "load"]

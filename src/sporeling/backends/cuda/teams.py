@@ -103,7 +103,7 @@ class _TeamEmitter(GpuEmitter):
         if expr.attr.over != self.teams.over:
             return super()._reduce(expr, frame)
         batch = self._batch(expr, frame)
-        fold, limit = Fold(self, batch), self.total(self.position(expr.args[-1], frame)) if expr.attr.limited else None
+        fold, limit = Fold(self, batch), self._limit(expr, frame) if expr.attr.limited else None
         state = self.share_out(frame, fold.step, fold.start(frame.lanes * self.teams.lanes), limit)
         state = fold.narrow(state, frame.lanes)
         state = self._merged(fold, state)

@@ -197,13 +197,18 @@ class Emitter(Addressing):
                     batch.append(other)
         return batch
 
+    def _limit(self, expr: Expr, frame: Frame) -> Reg:
+        position = self.position(expr.args[-1], frame)
+        assert position.is_uniform, "all lanes of a reduction must be equally long"
+        return self.total(position)
+
     def _reduce(self, expr: Expr, frame: Frame) -> Reg:
         batch = self._batch(expr, frame)
         computed = set(loops.walk(batch))
         fold, over = Fold(self, batch), expr.attr.over
         stops = [self.builder.const(v.extent) if expr.attr.window else self.size(v.extent, v) for v in over]
         if expr.attr.limited:
-            stops[0] = stops[0].at_most(self.total(self.position(expr.args[-1], frame)))
+            stops[0] = stops[0].at_most(self._limit(expr, frame))
         is_exact = not (expr.attr.limited and len(over) == 1)
         is_swept = frame.lanes == 1 and self.width > 1 and not is_unrolled(expr)
         plan = self.widths(over[-1], is_exact)
