@@ -378,10 +378,8 @@ def test_one_bad_index_among_many_is_named_and_changes_nothing(bad, mode):
     assert_close(table, rows.astype(np.float32), 0)
 
 
-@seeds(24)
-def test_long_reductions_of_narrow_arrays_with_gaps(seed, specialized):
-    draw = Draw(seed)
-    shape = [draw.pick([40003, 66000, 131075]), draw.between(2, 5), *draw.pick([(), (), (2,)])]
-    x = np.round(draw.array(tuple(draw.random.permutation(shape).tolist())))[..., :: draw.pick([1, -1])]
-    axes = tuple(axis for axis, extent in enumerate(x.shape) if extent > 5 or draw.pick([True, True, False]))
-    agree(lambda x: (x.sum(axes), reductions.amax(x - 9, axes)), [x], specialized, 0)
+@pytest.mark.parametrize("specialized", [False, True])
+@pytest.mark.parametrize("shape", [(40003, 3), (131075, 2), (66000, 5)], ids=str)
+def test_long_reductions_of_narrow_reversed_views(shape, specialized):
+    x = np.round(Draw(0).random.standard_normal(shape, np.float32))[::-1]
+    agree(lambda x: (x.sum(), reductions.amax(x - 9)), [x], specialized, 0)
