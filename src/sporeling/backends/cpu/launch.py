@@ -48,8 +48,10 @@ class CpuEmitter(Emitter):
 
     def report(self, failure: object, element: Reg) -> None:
         status = self.builder.load(self.builder.arguments["bases"], "ptr")
-        self.builder.store(status.offset(1, "i64"), element)
-        self.builder.store(status, self.builder.parameter(failure))
+        # A later check may fail only because an earlier one did.
+        with self.builder.when(self.builder.load(status, "i64").equals(0)):
+            self.builder.store(status.offset(1, "i64"), element)
+            self.builder.store(status, self.builder.parameter(failure))
 
     def next_digit(self, base: int) -> Reg:
         """Return the next digit of the chunk's number, least significant first."""
