@@ -117,6 +117,7 @@ def test_ever_new_shapes_and_values_take_no_more_memory():
                 counts.append(len(gc.get_objects()))
         return max(counts)
 
-    # The largest cache holds 4,096 entries, so all are full after the first stretch.
-    first = most_objects(range(1, 4097))
-    assert most_objects(range(4097, 8193)) < first + 1000
+    # The largest cache holds 4,096 entries, so after one stretch all are full, and with entries of this test alone.
+    most_objects(range(1, 4097))
+    first = most_objects(range(4097, 8193))
+    assert most_objects(range(8193, 12289)) < first + 1000
