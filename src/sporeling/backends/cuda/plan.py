@@ -29,7 +29,7 @@ from sporeling.prims.repeating import Repeating
 
 SMALL_PRODUCT = 1 << 18
 """With fewer multiplications a generated kernel is as quick as a library, and takes its epilogue along."""
-_ALIGNMENT = 256
+ALIGNMENT = 256
 """What cuBLAS and cuDNN need for their fastest kernels."""
 
 Action = Callable[[Sequence[int]], None]
@@ -85,7 +85,7 @@ class Plan:
             for buffer, array in plan.constants.items()
         }
         uses = [step.buffers for step in self.steps]
-        offsets, self.arena_bytes = memory.plan(uses, {*slots, *self._constants}, _ALIGNMENT)
+        offsets, self.arena_bytes = memory.plan(uses, {*slots, *self._constants}, ALIGNMENT)
         self._places: dict[Buffer, tuple[int | None, int]] = {buffer: (slot, 0) for buffer, slot in slots.items()}
         self._places |= {buffer: (len(slots), offset) for buffer, offset in offsets.items()}
         self._places |= {buffer: (None, array.address) for buffer, array in self._constants.items()}

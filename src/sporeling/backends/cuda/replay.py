@@ -11,12 +11,11 @@ from itertools import groupby
 from sporeling.backends.cuda.api import CudaError
 from sporeling.backends.cuda.gpu import Recording
 from sporeling.backends.cuda.memory import Block
-from sporeling.backends.cuda.plan import Action, Plan
+from sporeling.backends.cuda.plan import ALIGNMENT, Action, Plan
 from sporeling.base.shapes import round_up
 
 _RESTLESS = 8
 """An input that moves twice within so many calls, such as a batch of data, is expected to go on moving."""
-_ALIGNMENT = 256
 
 
 def _run_all(actions: Sequence[Action], bases: Sequence[int]) -> None:
@@ -31,7 +30,7 @@ class Replayer:
         self._plan, self._written, self._inputs = plan, written, len(spans)
         self._spans = [*spans, *[(0, nbytes) for nbytes in plan.fresh]]
         self._places: dict[int, int] = {}
-        self._nbytes = round_up(plan.arena_bytes, _ALIGNMENT)
+        self._nbytes = round_up(plan.arena_bytes, ALIGNMENT)
         for slot in range(len(spans), len(self._spans)):
             self._settle(slot)
         self._calls, self._moved = 0, dict[int, int]()
@@ -42,8 +41,8 @@ class Replayer:
 
     def _settle(self, slot: int) -> None:
         start, nbytes = self._spans[slot]
-        self._places[slot] = self._nbytes + round_up(-start, _ALIGNMENT)
-        self._nbytes = round_up(self._places[slot] + start + nbytes, _ALIGNMENT)
+        self._places[slot] = self._nbytes + round_up(-start, ALIGNMENT)
+        self._nbytes = round_up(self._places[slot] + start + nbytes, ALIGNMENT)
 
     def _watch(self, inputs: list[int]) -> None:
         self._calls += 1
