@@ -111,5 +111,6 @@ def _overwrite(target: TensorCore, value: TensorCore) -> None:
         copier = _copier(target._layout, value._layout, devices.target())
         if residence.may_overlap(*residence.arrays_on(copier.gpu, [target, value])):
             value = apply(Copy(), [value])
-        _copier(target._layout, value._layout, devices.target())([target, value])
+            copier = _copier(target._layout, value._layout, devices.target())
+        copier([target, value])
     mark_changed(root_of(target))

@@ -109,18 +109,20 @@ class _Nest:
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
         if across is not None:
             self._keep_rows(across, totals)
-            # Walking down columns defeats the processor's prefetcher.
-            self.emitter.streamed = {
-                load.args[0]: (row, across)
-                for total in totals
-                if not total.attr.window
-                for load in loads_in(total.args)
-                if step_of(load.args[0], row := total.attr.over[-1])
-                == across.extent
-                > self.emitter.width * self.emitter.unroll
-                and step_of(load.args[0], across) == 1
-                and row.extent * across.extent <= _STAGE_BYTES // 4
-            }
+            self._stream_columns(across, totals)
+
+    def _stream_columns(self, across: Var, totals: list[Expr]) -> None:
+        """Mark the loads that walk down columns, which defeats the processor's prefetcher."""
+        if across.extent <= self.emitter.width * self.emitter.unroll:
+            return
+        for total in totals:
+            if total.attr.window:
+                continue
+            for load in loads_in(total.args):
+                address, row = load.args[0], total.attr.over[-1]
+                is_dense = step_of(address, row) == across.extent and step_of(address, across) == 1
+                if is_dense and row.extent * across.extent <= _STAGE_BYTES // 4:
+                    self.emitter.streamed[address] = row, across
 
     def _scattered_row(self) -> Expr | None:
         """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""
