@@ -302,23 +302,42 @@ def test_random_numbers(seed, specialized):
     agree(lambda key: (draws.uniform(key, (7, 45)), draws.integers(key, (50,), -3, 9)), [key], specialized, 0)
 
 
+WINOGRAD = [  # Taps, strides and dilation, then the least and the most channels.
+    ((3, 3), 1, 1, 16, 150),
+    ((3, 3), 1, 1, 16, 64),
+    ((3, 3, 3), 1, 1, 16, 40),
+    ((3, 3), 2, 1, 60, 130),
+    ((7, 7), 2, 1, 3, 4),
+    ((5, 5), 1, 1, 12, 50),
+    ((3,), 1, 1, 64, 150),
+    ((11, 11), 4, 1, 3, 3),
+    ((4, 4), 2, 1, 30, 70),
+    ((2, 5), (1, 2), 1, 30, 70),
+    ((3, 3), 1, 2, 16, 64),
+    ((3, 5, 5), (1, 2, 2), 1, 3, 3),
+    ((1, 4), 1, 1, 40, 90),
+]
+
+
 @pytest.mark.cpu
-@seeds(10)
+@seeds(14)
 def test_winograd_convolution(seed, specialized):
-    draw = Draw(seed)
-    rank, (channels, filters) = draw.pick([2, 2, 3]), [draw.pick([16, 21, 40, 64, 100, 150]) for _ in range(2)]
-    extents = (3,) * (rank - 2) + draw.between(4, 23, 2)
-    batch = 1 + (1 << 24) // (channels * filters * 3**rank * int(np.prod(extents)))
-    windows, groups = geometry.sliding("conv", rank, 3, 1, "same"), 1 + seed % 3 // 2
+    draw, (taps, stride, dilation, *bounds) = Draw(seed), WINOGRAD[seed % len(WINOGRAD)]
+    rank, channels, filters = len(taps), draw.between(*bounds), draw.pick([21, 40, 64, 100])
+    extents = [draw.between(count + 2, 4 * count + 11) for count in taps]
+    cells = np.prod(np.ceil(np.divide(extents, stride)))
+    batch = 1 + int((1 << 25) // (channels * filters * np.prod(taps) * cells))
+    windows, groups = geometry.sliding("conv", rank, taps, stride, "same", 0, dilation), 1 + (seed % 12 == 1)
     x = np.moveaxis(draw.random.standard_normal((batch, *extents, channels * groups), np.float32), -1, 1)
-    arrays = [x, draw.array((filters * groups, channels, *(3,) * rank)), draw.array((filters * groups,))]
+    arrays = [x, draw.array((filters * groups, channels, *taps)), draw.array((filters * groups,))]
     layer = with_gradients(lambda x, weight, bias: convolution.conv(x, weight, bias, windows, groups), 3)
     # Double precision takes the direct route.
     expected = trees.leaves(layer(*[Tensor(array.astype(np.float64)) for array in arrays]), Tensor)
     for actual, exact in zip(
         run_guarded(request_for(layer, arrays), arrays, specialized, seed % 4 < 2), expected, strict=True
     ):
-        assert np.abs(actual - exact.asnumpy()).max() < 1e-5 * np.abs(exact.asnumpy()).max()
+        error = np.abs(actual - exact.asnumpy()).max() / np.abs(exact.asnumpy()).max()
+        assert error < 1e-5
 
 
 @pytest.mark.parametrize(("function", "reference"), [(ops.pow, np.power), (ops.fmod, np.fmod), (ops.remainder, np.mod)])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sporeling.base.shapes import Strides, reach
 from sporeling.compiler.fusion import Fusion, Group
 from sporeling.compiler.layout import Layouts, Request, root_of, views_of
-from sporeling.compiler.simplify import simplify
+from sporeling.compiler.simplify import Rule, simplify
 from sporeling.compiler.stages import Stage, lower
 from sporeling.compiler.storage import is_native, is_product, stored_values
 from sporeling.ir import loops
@@ -64,9 +64,13 @@ class Schedule:
     results: list[Result]
 
 
-def schedule(request: Request) -> Schedule:
-    """Simplify, choose layouts, fuse, and order."""
-    graph = simplify(request.graph, lambda prim, *operands: prim.prepare(*operands))
+def schedule(request: Request, rule: Rule | None = None) -> Schedule:
+    """Simplify, with a back end's `rule` too, choose layouts, fuse, and order."""
+
+    def prepared(prim: Prim, *operands: Value) -> Value | None:
+        return (rule and rule(prim, *operands)) or prim.prepare(*operands)
+
+    graph = simplify(request.graph, prepared)
     return _Scheduler(replace(request, graph=graph)).schedule
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter
-from sporeling.backends.cpu.roles import Roles, roles_of, step
+from sporeling.backends.cpu.roles import Roles, epilogue_streams, roles_of, step
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.backends.llvm.frames import Frame
@@ -34,9 +34,8 @@ def _balanced(extent: int, most: int, multiple: int = 1) -> int:
 def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     """Generate the code for a kernel that may hold a product."""
     roles = roles_of(kernel)
-    pattern = roles and winograd_plan.recognise(roles)
-    if pattern and (plan := winograd_plan.plan_for(pattern)):
-        return winograd.launches(kernel, pattern, plan, specialized)
+    if found := roles and winograd_plan.recognise(roles):
+        return winograd.launches(kernel, *found, specialized)
     kernel = merge_loops(kernel)
     roles = roles_of(kernel)
     if roles is None or kernel.product is None:
@@ -91,18 +90,13 @@ def _blocks(
 
 def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
     """List the largest things that the epilogue reads or writes, among those whose rows are evenly spaced."""
-    places = [store[:2] for store in kernel.stores] + [
-        (x.attr, x.args[0]) for x in kernel.expressions() if x.op == "load"
-    ]
-    found = {}
-    for buffer, address in places:
-        steps = [(variable.extent, int(step_of(address, variable))) for variable in roles.rows]
-        is_plain = (
-            all(isinstance(atom, Var) for atom in loops.terms_of(address)[0]) and buffer.dtype is roles.left.dtype
-        )
-        if is_plain and step_of(address, roles.column) == 1 and packing.walk(steps)[0] == 1 and steps[-1][1]:
-            found[buffer] = address
-    return [pair for pair in found.items() if pair[0].nbytes > 8 * _PANEL_BYTES][:3]
+    return [
+        (buffer, address)
+        for buffer, address in epilogue_streams(kernel, roles)
+        if packing.walk([(variable.extent, int(step_of(address, variable))) for variable in roles.rows])[0] == 1
+        and buffer.dtype is roles.left.dtype
+        and buffer.nbytes > 8 * _PANEL_BYTES
+    ][:3]
 
 
 class _Result(NamedTuple):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sporeling.compiler.nests import step_of
+from sporeling.compiler.nests import is_plain, step_of
 from sporeling.ir import loops
-from sporeling.ir.loops import Expr, Kernel, Var
+from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 
 @dataclass(frozen=True)
@@ -47,3 +47,15 @@ def roles_of(kernel: Kernel) -> Roles | None:
     if column in left.variables or column not in right.variables or left.op != "load" or right.op != "load" or not rows:
         return None
     return Roles(left, right, tuple([v for v in outer if v not in rows]), rows, column, kernel.product.attr.over)
+
+
+def epilogue_streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
+    """List what the epilogue reads or writes in runs along the columns, with the addresses."""
+    places = [store[:2] for store in kernel.stores]
+    places += [(expr.attr, expr.args[0]) for expr in kernel.expressions() if expr.op == "load"]
+    runs = {
+        buffer: address
+        for buffer, address in places
+        if is_plain(address, kernel.loops) and step_of(address, roles.column) == 1 and step_of(address, roles.rows[-1])
+    }
+    return list(runs.items())

@@ -1,30 +1,57 @@
-"""The linear maps of Winograd's minimal filtering for three taps (Lavin and Gray, 2016), and code that applies them.
+"""The linear maps of Winograd's minimal filtering (Lavin and Gray, 2016), and code that applies them.
 
-With `n = m + 2` points, `m` results of a correlation are `results.T @ ((filter @ g) * (data @ d))`. By symmetry, its
-gradient for the three taps is `filter.T @ ((results @ dy) * (data @ d))`.
+Some results of a correlation are `results.T @ ((filter @ g) * (data @ d))`. By symmetry, its gradient for the taps is
+`filter.T @ ((results @ dy) * (data @ d))`. A strided correlation is a sum of dense ones, one for each phase of the
+stride, so its maps are theirs side by side.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cache
 from itertools import combinations
+from math import isclose, prod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.polynomial import polyfromroots
 
-from sporeling.backends.llvm.builder import Builder, Reg
+from sporeling.backends.llvm.builder import Builder, Loop, Reg
+from sporeling.base.shapes import ceil_div
 
 Matrix = tuple[tuple[float, ...], ...]
 
-POINTS = {
-    2: (0, 1, -1),
-    3: (0.5, -0.5, 1.5, -1.5),
-    4: (0, 0.625, -0.625, 1.5, -1.5),
-    5: (0.25, -0.25, 0.875, -0.875, 1.75, -1.75),
+_POINTS = {
+    3: (1, -1),
+    4: (0, 1, -1),
+    5: (0.5, -0.5, 1.5, -1.5),
+    6: (0, 0.625, -0.625, 1.5, -1.5),
+    7: (0.25, -0.25, 0.875, -0.875, 1.75, -1.75),
 }
-"""The finite points by `m`. They keep the relative error in float32 under 2e-6, about four times a direct sum's."""
+"""The finite points, by the number of all. On two axes, the error in float32 is at most four times a direct sum's."""
+
+
+class Axis(NamedTuple):
+    """`size` results of a correlation with `taps` taps, which moves by `stride`."""
+
+    taps: int
+    stride: int
+    size: int
+
+    @property
+    def points(self) -> int:
+        """How many products they take, which is also how many elements they read."""
+        return (self.size - 1) * self.stride + self.taps
+
+    @property
+    def degree(self) -> int:
+        """The points of the longest phase. Rounding errors grow with it."""
+        return self.size + ceil_div(self.taps, self.stride) - 1
+
+    @property
+    def is_possible(self) -> bool:
+        return self.stride < self.taps and self.size > 1 and self.degree in _POINTS
 
 
 class Maps(NamedTuple):
@@ -35,9 +62,11 @@ class Maps(NamedTuple):
     results: Matrix
 
 
-@cache
-def maps(size: int) -> Maps:
-    points = POINTS[size]
+def _dense(taps: int, size: int) -> Maps:
+    if taps == 1:
+        identity = tuple(map(tuple, np.eye(size).tolist()))
+        return Maps(identity, ((1.0,),) * size, identity)
+    points = _POINTS[size + taps - 1]
     others = [[other for other in points if other != point] for point in points]
     scales = [1 / float(np.prod([point - other for other in rest])) for point, rest in zip(points, others)]
 
@@ -46,7 +75,22 @@ def maps(size: int) -> Maps:
         return (*finite, (0.0,) * (count - 1) + (1.0,))
 
     data = (*[(*polyfromroots(rest).tolist(), 0.0) for rest in others], tuple(polyfromroots(points).tolist()))
-    return Maps(data, powers(3, scales), powers(size, [1] * len(points)))
+    return Maps(data, powers(taps, scales), powers(size, [1] * len(points)))
+
+
+@cache
+def maps(axis: Axis) -> Maps:
+    phases = [_dense(ceil_div(axis.taps - phase, axis.stride), axis.size) for phase in range(axis.stride)]
+
+    def interleaved(matrices: Sequence[Matrix], length: int) -> Matrix:
+        return tuple(
+            tuple(row[at // axis.stride] if at % axis.stride == phase else 0.0 for at in range(length))
+            for phase, matrix in enumerate(matrices)
+            for row in matrix
+        )
+
+    data, filters, results = zip(*phases)
+    return Maps(interleaved(data, axis.points), interleaved(filters, axis.taps), sum(results, ()))
 
 
 def transposed(matrix: Matrix) -> Matrix:
@@ -55,8 +99,17 @@ def transposed(matrix: Matrix) -> Matrix:
 
 @cache
 def _mirrored(lines: Matrix) -> list[tuple[int, int]]:
-    """List the pairs of lines that differ only in signs, as opposite points give."""
-    return [(i, j) for i, j in combinations(range(len(lines)), 2) if np.allclose(np.abs(lines[i]), np.abs(lines[j]))]
+    """List disjoint pairs of lines that differ only in signs, as opposite points give."""
+    pairs: list[tuple[int, int]] = []
+    for i, j in combinations(range(len(lines)), 2):
+        is_free = not any(i in pair or j in pair for pair in pairs)
+        if (
+            is_free
+            and lines[i] != lines[j]
+            and all(isclose(abs(a), abs(b), abs_tol=1e-12) for a, b in zip(lines[i], lines[j]))
+        ):
+            pairs.append((i, j))
+    return pairs
 
 
 def _sum(terms: Sequence[tuple[float, Reg]]) -> Reg:
@@ -86,19 +139,28 @@ def _times(matrix: Matrix, vector: Sequence[Reg]) -> list[Reg]:
 
 
 def transform(
-    builder: Builder, matrix: Matrix, read: Callable[[int, int], Reg], write: Callable[[Reg, int, Reg], None]
+    builder: Builder, matrices: Sequence[Matrix], read: Callable[[int], Reg], write: Callable[[Reg, int, Reg], None]
 ) -> None:
-    """Compute `matrix @ square @ matrix.T` for a square of vectors, from `read(i, j)` to `write(i, j, value)`."""
-    count, middle, like = len(matrix[0]), None, None
-    for j in range(count):
-        column = _times(matrix, [read(i, j) for i in range(count)])
-        like = column[0]
-        middle = middle or builder.allocate(like.type, len(matrix) * count)
-        for i, value in enumerate(column):
-            builder.store(middle.offset(i * count + j, like.type), value)
-    assert middle is not None and like is not None
-    with builder.loop(0, len(matrix)) as row:
-        line = middle.offset(row.index * count, like.type)
-        values = [builder.load(line.offset(j, like.type), like.scalar, like.lanes) for j in range(count)]
-        for j, value in enumerate(_times(matrix, values)):
-            write(row.index, j, value)
+    """Multiply each axis of a box of vectors by its matrix.
+
+    `read` takes a row-major position in the box. `write(line, at, value)` gets a place on the result's last axis.
+    """
+    lines, rest = 1, prod(len(matrix[0]) for matrix in matrices)
+    like, source = read(0), None
+    for number, matrix in enumerate(matrices):
+        length, rest, is_last = rest, rest // len(matrix[0]), number == len(matrices) - 1
+        target = None if is_last else builder.allocate(like.type, lines * len(matrix) * rest)
+        with builder.loop(0, lines) if source else nullcontext(Loop(builder.const(0), [])) as line:
+            before = source and source.offset(line.index * length, like.type)
+            after = target and target.offset(line.index * (len(matrix) * rest), like.type)
+            for inner in range(rest):
+                vector = [
+                    builder.load(before.offset(at, like.type), like.scalar, like.lanes) if before else read(at)
+                    for at in range(inner, length, rest)
+                ]
+                for turn, value in enumerate(_times(matrix, vector)):
+                    if after:
+                        builder.store(after.offset(turn * rest + inner, like.type), value)
+                    else:
+                        write(line.index, turn, value)
+        lines, source = lines * len(matrix), target

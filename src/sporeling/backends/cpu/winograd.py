@@ -1,24 +1,32 @@
-"""The CPU schedule for wide 3x3 convolutions and their gradients: transform, multiply by points, transform back."""
+"""The CPU schedule for wide convolutions and their gradients: transform, multiply by points, transform back."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 from sporeling.backends.cpu import nest, packing, tiles, toom_cook
 from sporeling.backends.cpu.launch import CpuEmitter
-from sporeling.backends.cpu.roles import step
-from sporeling.backends.cpu.winograd_plan import OPERAND_BYTES, RESULT_BYTES, Pattern, Plan
+from sporeling.backends.cpu.roles import epilogue_streams, step
+from sporeling.backends.cpu.winograd_plan import OPERAND_BYTES, RESULT_BYTES, SHARED_CACHE_BYTES, Pattern, Plan
 from sporeling.backends.llvm.builder import Reg
 from sporeling.backends.llvm.frames import Frame
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base import dtypes
 from sporeling.base.shapes import ceil_div
-from sporeling.compiler.nests import in_two_passes
+from sporeling.compiler.nests import in_two_passes, step_of
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 _FLOAT = "float"
+
+
+def _is_far(buffer: Buffer) -> bool:
+    """Whether a buffer must come from main memory. Prefetching from the shared cache gains nothing."""
+    return buffer.nbytes > SHARED_CACHE_BYTES
 
 
 def launches(kernel: Kernel, pattern: Pattern, plan: Plan, specialized: bool) -> list[Launch]:
@@ -49,7 +57,7 @@ class _Writer:
         self.kernel, self.pattern, self.plan = kernel, pattern, plan
         self.emitter = CpuEmitter(kernel, specialized)
         self.builder, self.size = self.emitter.builder, self.emitter.size
-        self.maps, self.lanes = toom_cook.maps(plan.size), plan.tile.lanes
+        self.maps, self.lanes = [toom_cook.maps(axis) for axis in plan.axes], plan.tile.lanes
         self.group = self.emitter.next_digit(plan.groups) if plan.groups > 1 else self.builder.const(0)
         self.root = self.emitter.root
         self.root = self._bound(
@@ -94,10 +102,11 @@ class _Writer:
     def _patches(self, number: Reg) -> Iterator[tuple[Reg, dict[Var, Reg]]]:
         """Loop over a block of patches, giving each one's position in the block and its first window."""
         pattern, plan = self.pattern, self.plan
-        radices = {v: v.extent for v in pattern.places} | {v: ceil_div(v.extent, plan.size) for v in pattern.cells}
+        sizes = {cell: axis.size for cell, axis in zip(pattern.cells, plan.axes)}
+        radices = {v: v.extent for v in pattern.places} | {v: ceil_div(v.extent, size) for v, size in sizes.items()}
         with self.builder.loop(0, self._patch_count(number)) as loop:
             corner = self._digits(number * self.size(plan.patch_block) + loop.index, radices)
-            yield loop.index, corner | {cell: corner[cell] * plan.size for cell in pattern.cells}
+            yield loop.index, corner | {cell: corner[cell] * size for cell, size in sizes.items()}
 
     def _bound(self, values: Mapping[Var, Reg], frame: Frame | None = None) -> Frame:
         frame = frame or self.root
@@ -117,28 +126,37 @@ class _Writer:
             return None
         return self.builder.vector(range(self.lanes), "i32") < (length - at).convert("trunc", "i32")
 
-    def _spread(self, matrix: toom_cook.Matrix, read: Callable[[int, int], Reg], target: Reg, gap: Reg) -> None:
-        """Transform a square of vectors, and store the results `gap` apart."""
+    def _spread(self, matrices: Sequence[toom_cook.Matrix], read: Callable[[int], Reg], target: Reg, gap: Reg) -> None:
+        """Transform a box of vectors, and store the results `gap` apart."""
 
-        def write(i: Reg, j: int, value: Reg) -> None:
-            self.builder.store(target.offset(i * (gap * len(matrix)), _FLOAT).offset(gap * j, _FLOAT), value)
+        def write(line: Reg, at: int, value: Reg) -> None:
+            start = target.offset(line * (gap * len(matrices[-1])), _FLOAT)
+            self.builder.store(start.offset(gap * at, _FLOAT), value)
 
-        toom_cook.transform(self.builder, matrix, read, write)
+        toom_cook.transform(self.builder, matrices, read, write)
 
-    def _square(
-        self, load: Expr, start: Mapping[Var, Reg], corner: Mapping[Var, Reg], margin: int
-    ) -> tuple[list[Reg], list[Reg]]:
-        """Return pointers to the rows of a patch and offsets of its columns. Past the edge they repeat the last."""
-        origin = self._address(load, {**start, **{place: corner[place] for place in self.pattern.places}})
-        down, right = [
-            [
-                (corner[cell] + at).at_most(self.size(cell.extent - 1 + margin, cell))
-                * self.size(step(load, cell), (load, cell))
-                for at in range(self.plan.size + margin)
-            ]
-            for cell in self.pattern.cells
-        ]
-        return [origin.offset(offset, _FLOAT) for offset in down], right
+    def _box(
+        self, load: Expr, start: Mapping[Var, Reg], corner: Mapping[Var, Reg], has_margin: bool
+    ) -> Callable[[int, Reg, Reg | None], Reg]:
+        """Return a function that reads a vector of a patch by position. Past an edge it repeats the last."""
+        lines = [self._address(load, {**start, **{place: corner[place] for place in self.pattern.places}})]
+        offsets: list[Reg] = []
+        for cell, axis in zip(self.pattern.cells, self.plan.axes):
+            axis = axis if has_margin else axis._replace(taps=1, stride=1)
+            last = self.size(axis._replace(size=cell.extent).points - 1, cell)
+            pitch = self.size(step(load, cell) // axis.stride, (load, cell))
+            lines = [line.offset(offset, _FLOAT) for line in lines for offset in offsets] or lines
+            offsets = [(corner[cell] * axis.stride + at).at_most(last) * pitch for at in range(axis.points)]
+
+        following = pitch * (axis.size * axis.stride)
+
+        def read(position: int, at: Reg, mask: Reg | None) -> Reg:
+            line, offset = lines[position // len(offsets)], offsets[position % len(offsets)]
+            if position % len(offsets) >= axis.points - axis.size * axis.stride and _is_far(load.attr):
+                self.builder.prefetch(line.offset(offset + at, _FLOAT).offset(following, _FLOAT))
+            return self.builder.load(line.offset(offset + at, _FLOAT), _FLOAT, self.lanes, mask)
+
+        return read
 
     def transform_operand(self, side: int, own: Reg, depth: Reg, target: Reg) -> None:
         if side == 0:
@@ -153,17 +171,14 @@ class _Writer:
 
     def _transform_image(self, patches: Reg, channels: Reg, target: Reg) -> None:
         builder, plan, (start, length) = self.builder, self.plan, self._channels(channels)
-        start |= {tap: builder.const(2) for tap in self.pattern.taps if self._is_flipped(tap)}
+        start |= {tap: builder.const(tap.extent - 1) for tap in self.pattern.taps if self._is_flipped(tap)}
         with self._patches(patches) as (position, corner):
-            rows, columns = self._square(self.pattern.roles.left, start, corner, 2)
+            read = self._box(self.pattern.roles.left, start, corner, has_margin=True)
             with builder.loop(0, length, self.lanes) as at:
                 mask = self._mask(at.index, length, bool(plan.channels % self.lanes or plan.channel_block % self.lanes))
-
-                def read(i: int, j: int) -> Reg:
-                    return builder.load(rows[i].offset(columns[j] + at.index, _FLOAT), _FLOAT, self.lanes, mask)
-
                 cell = target.offset(position * self.size(plan.left_pitch) + at.index, _FLOAT)
-                self._spread(self.maps.data, read, cell, self.size(plan.gaps[0]))
+                matrices = [maps.data for maps in self.maps]
+                self._spread(matrices, lambda place: read(place, at.index, mask), cell, self.size(plan.gaps[0]))
 
     @contextmanager
     def _panel_vectors(self, width: Reg) -> Iterator[tuple[Reg, Callable[[Reg, Reg], Reg]]]:
@@ -176,51 +191,58 @@ class _Writer:
         builder, plan, roles = self.builder, self.plan, self.pattern.roles
         (first, width), count = self._columns(columns), self._patch_count(patches)
         with self._patches(patches) as (position, corner):
-            rows, offsets = self._square(roles.right, {roles.column: first}, corner, 0)
-            down, right = [
-                [corner[cell] + at < self.size(cell.extent, cell) for at in range(plan.size)]
-                for cell in self.pattern.cells
+            read_any = self._box(roles.right, {roles.column: first}, corner, has_margin=False)
+            tests = [
+                [
+                    [corner[cell] + at < self.size(cell.extent, cell)]
+                    if at and (cell.extent % axis.size or not self.emitter.specialized)
+                    else []
+                    for at in range(axis.size)
+                ]
+                for cell, axis in zip(self.pattern.cells, plan.axes)
             ]
-            is_even = self.emitter.specialized and not any(cell.extent % plan.size for cell in self.pattern.cells)
+            conditions = [list(itertools.chain(*parts)) for parts in itertools.product(*tests)]
             with self._panel_vectors(width) as (column, slot):
                 mask = self._mask(column, width, bool(plan.columns % plan.tile.columns))
 
-                def read(i: int, j: int) -> Reg:
-                    value = builder.load(rows[i].offset(offsets[j] + column, _FLOAT), _FLOAT, self.lanes, mask)
-                    return value if is_even or not (i or j) else (down[i] & right[j]).select(value, 0.0)
+                def read(place: int) -> Reg:
+                    value = read_any(place, column, mask)
+                    return reduce(and_, conditions[place]).select(value, 0.0) if conditions[place] else value
 
-                self._spread(
-                    self.maps.results, read, target.offset(slot(position, count), _FLOAT), self.size(plan.gaps[1])
-                )
+                cell = target.offset(slot(position, count), _FLOAT)
+                self._spread([maps.results for maps in self.maps], read, cell, self.size(plan.gaps[1]))
 
     def _transform_filter(self, columns: Reg, channels: Reg, target: Reg) -> None:
         builder, plan, pattern, weight = self.builder, self.plan, self.pattern, self.pattern.roles.right
         (first, width), (start, length) = self._columns(columns), self._channels(channels)
-        column_step, source = (
-            step(weight, pattern.roles.column),
-            self._address(weight, start | {pattern.roles.column: first}),
-        )
+        source = self._address(weight, start | {pattern.roles.column: first})
+        taps, column_step = [builder.const(0)], step(weight, pattern.roles.column)
+        for tap in pattern.taps:
+            pitch = self.size(step(weight, tap))
+            taps = [offset + pitch * turn for offset in taps for turn in range(tap.extent)]
         # The taps are packed in the order of memory, so that a transposed filter is read in runs.
-        is_tap_major = abs(step(weight, pattern.channel)) < abs(step(weight, pattern.taps[1]))
-        table, packed = self.spare, self.spare.offset(8 * (9 * 256 + packing.TABLE_SLACK))
+        is_tap_major = abs(step(weight, pattern.channel)) < abs(step(weight, pattern.taps[-1]))
+        table, packed, depth = self.spare, self.spare.offset(OPERAND_BYTES), length * len(taps)
 
-        def line(k: Reg, i: int, j: int) -> Reg:
-            return length * (3 * i + j) + k if is_tap_major else k * 9 + (3 * i + j)
+        def line(k: Reg, tap: int) -> Reg:
+            return length * tap + k if is_tap_major else k * len(taps) + tap
 
-        down, right, along = [self.size(step(weight, variable)) for variable in (*pattern.taps, pattern.channel)]
         with builder.loop(0, length) as k:
-            for i, j in [(i, j) for i in range(3) for j in range(3)]:
-                builder.store(table.offset(line(k.index, i, j), "i64"), k.index * along + (down * i + right * j))
+            along = k.index * self.size(step(weight, pattern.channel))
+            for tap, offset in enumerate(taps):
+                builder.store(table.offset(line(k.index, tap), "i64"), along + offset)
         pack = builder.parameter(packing.pack(plan.tile, column_step == 1), scalar="ptr")
-        builder.call(pack, source, packed, table, width, self.size(column_step), length * 9)
-        flips = [self._is_flipped(tap) for tap in pattern.taps]
+        builder.call(pack, source, packed, table, width, self.size(column_step), depth)
+        matrices = [
+            tuple([row[::-1] for row in maps.filter]) if self._is_flipped(tap) else maps.filter
+            for tap, maps in zip(pattern.taps, self.maps)
+        ]
         with builder.loop(0, length) as k, self._panel_vectors(width) as (_, slot):
 
-            def read(i: int, j: int) -> Reg:
-                tap = line(k.index, 2 - i if flips[0] else i, 2 - j if flips[1] else j)
-                return builder.load(packed.offset(slot(tap, length * 9), _FLOAT), _FLOAT, self.lanes)
+            def read(tap: int) -> Reg:
+                return builder.load(packed.offset(slot(line(k.index, tap), depth), _FLOAT), _FLOAT, self.lanes)
 
-            self._spread(self.maps.filter, read, target.offset(slot(k.index, length), _FLOAT), self.size(plan.gaps[1]))
+            self._spread(matrices, read, target.offset(slot(k.index, length), _FLOAT), self.size(plan.gaps[1]))
 
     def multiply(self, ready: list[Buffer | None], share: Var) -> Launch:
         """Write the kernel that makes a block of the result, from operands that may be `ready` in memory."""
@@ -247,28 +269,43 @@ class _Writer:
             with builder.loop(0, length) as k:
                 corner = start | {share: part, self.pattern.channel: start[self.pattern.channel] + k.index}
                 corner |= dict.fromkeys(self.pattern.taps, builder.const(0))
-                self._finish(self.maps.filter, k.index * pitch, column, corner, self.pattern.taps)
+                self._finish([maps.filter for maps in self.maps], k.index * pitch, column, corner, self.pattern.taps)
         else:
             with self._patches(row) as (position, corner):
-                self._finish(self.maps.results, position * pitch, column, corner, self.pattern.cells)
+                self._finish([maps.results for maps in self.maps], position * pitch, column, corner, self.pattern.cells)
         return emitter.launch(plan.groups * plan.column_blocks * plan.row_blocks * plan.shares)
 
     def _finish(
-        self, matrix: toom_cook.Matrix, row: Reg, columns: Reg, corner: Mapping[Var, Reg], axes: tuple[Var, Var]
+        self, matrices: list[toom_cook.Matrix], row: Reg, columns: Reg, corner: Mapping[Var, Reg], axes: Sequence[Var]
     ) -> None:
-        """Transform one row of the result block back into a square over `axes`, and run the epilogue on that."""
-        builder, (first, width), side = self.builder, self._columns(columns), len(matrix[0])
+        """Transform one row of the result block back into a box over `axes`, and run the epilogue on that."""
+        builder, (first, width) = self.builder, self._columns(columns)
         gap, pitch = self.size(self.plan.gaps[2]), self.size(self.plan.column_block)
+        sides = {axis: len(matrix[0]) for axis, matrix in zip(axes, matrices)}
         with builder.loop(0, width, self.lanes) as at:
             source = self.scratch.offset(row + at.index, _FLOAT)
 
-            def read(i: int, j: int) -> Reg:
-                return builder.load(source.offset(gap * (i * len(matrix) + j), _FLOAT), _FLOAT, self.lanes)
+            self._prefetch_box(self._bound({**corner, self.pattern.roles.column: first + at.index}), sides)
 
-            self._spread(toom_cook.transposed(matrix), read, self.spare.offset(at.index, _FLOAT), pitch)
-        down, right = [(self.size(axis.extent, axis) - corner[axis]).at_most(side) for axis in axes]
+            def read(point: int) -> Reg:
+                return builder.load(source.offset(gap * point, _FLOAT), _FLOAT, self.lanes)
+
+            self._spread(list(map(toom_cook.transposed, matrices)), read, self.spare.offset(at.index, _FLOAT), pitch)
         frame = self._bound({variable: value for variable, value in corner.items() if variable not in axes})
-        with builder.loop(0, down) as i, builder.loop(0, right) as j:
-            frame = self._bound({axes[0]: corner[axes[0]] + i.index, axes[1]: corner[axes[1]] + j.index}, frame)
-            line = self.spare.offset((i.index * side + j.index) * pitch - first, _FLOAT)
+        with ExitStack() as nest:
+            place = builder.const(0)
+            for axis, side in sides.items():
+                loop = nest.enter_context(builder.loop(0, (self.size(axis.extent, axis) - corner[axis]).at_most(side)))
+                frame, place = frame.bind(axis, corner[axis] + loop.index), place * side + loop.index
+            line = self.spare.offset(place * pitch - first, _FLOAT)
             self.emitter.finish_row(self.kernel, self.pattern.roles.column, first, first + width, frame, line)
+
+    def _prefetch_box(self, corner: Frame, sides: Mapping[Var, int]) -> None:
+        """Ask for what the epilogue will touch."""
+        for buffer, address in epilogue_streams(self.kernel, self.pattern.roles):
+            cells = [self.emitter.locate(buffer, address, corner)[0]] if _is_far(buffer) else []
+            for axis, side in sides.items() if cells else ():
+                pitch = self.size(int(step_of(address, axis)) * buffer.dtype.itemsize, (buffer, axis))
+                cells = [cell.offset(pitch * turn) for cell in cells for turn in range(side)]
+            for cell in cells:
+                self.builder.prefetch(cell)

@@ -1,76 +1,140 @@
-"""Recognises a 3x3 convolution or its weight gradient in a product, and chooses tile and block sizes by cost."""
+"""Recognises a convolution or its weight gradient in a product, and chooses tile and block sizes by cost."""
 
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import prod
+from typing import NamedTuple
 
-from sporeling.backends.cpu import target, tiles, toom_cook
+from sporeling.backends.cpu import target, tiles
 from sporeling.backends.cpu.roles import Roles, step
+from sporeling.backends.cpu.toom_cook import Axis
 from sporeling.base import dtypes
 from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.ir import loops
-from sporeling.ir.loops import Var
+from sporeling.ir.loops import Expr, Var
 
-_FEWEST_CHANNELS, _LEAST_WORK = 16, 1 << 24
+FEWEST_CHANNELS, _FEWEST_COLUMNS, _LEAST_DEPTH, _LEAST_WORK = 12, 16, 144, 1 << 24
 """Narrower or smaller convolutions stay direct, and so exact on small integers."""
+_MOST_AXES, _MOST_DEGREE = 3, 216
+"""The latter bounds the product of the axes' degrees, and with it the rounding error."""
 OPERAND_BYTES, RESULT_BYTES = 1 << 20, 3 << 20
 """The scratch memory for a block of each operand, and of the result."""
-_CACHE_BYTES, _SHARED_CACHE_BYTES = 400 << 10, 12 << 20
+_CACHE_BYTES, SHARED_CACHE_BYTES = 450 << 10, 12 << 20
+
+
+class Window(NamedTuple):
+    """Two loops that move along one axis of an image, to `cell * stride + tap`."""
+
+    cell: Var
+    tap: Var
+    stride: int
+
+
+class Problem(NamedTuple):
+    """The sizes of a convolution. Each of `axes` covers its whole extent."""
+
+    is_gradient: bool
+    groups: int
+    places: int
+    axes: tuple[Axis, ...]
+    layers: int
+    channels: int
+    columns: int
+
+    @property
+    def depth(self) -> int:
+        return self.layers * self.channels * prod(axis.taps for axis in self.axes)
+
+    @property
+    def results(self) -> int:
+        return self.groups * self.places * prod(axis.size for axis in self.axes)
+
+    def keeping(self, count: int) -> Problem:
+        """Return the problem in which only the last `count` axes are transformed."""
+        others = self.axes[:-count]
+        places, layers = self.places * prod(x.size for x in others), self.layers * prod(x.taps for x in others)
+        return self._replace(places=places, axes=self.axes[-count:], layers=layers)
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """A product whose left operand is an image, read at `cells + taps` on two axes, with adjacent `channel`s.
+    """A product whose left operand is an image, read through `windows`, with adjacent `channel`s.
 
-    `places` are the other loops over windows, and `layers` the other loops over the filter. For a weight gradient the
-    windows are summed over; otherwise the filter is.
+    For a weight gradient the loops over cells are summed over; otherwise those over the filter are.
     """
 
     roles: Roles
     is_gradient: bool
-    cells: tuple[Var, Var]
-    taps: tuple[Var, Var]
+    windows: tuple[Window, ...]
     channel: Var
-    places: tuple[Var, ...]
-    layers: tuple[Var, ...]
+
+    @property
+    def cells(self) -> tuple[Var, ...]:
+        return tuple([window.cell for window in self.windows])
+
+    @property
+    def taps(self) -> tuple[Var, ...]:
+        return tuple([window.tap for window in self.windows])
+
+    @property
+    def places(self) -> list[Var]:
+        """The other loops that move the filter over the image."""
+        return [x for x in (self.roles.depth if self.is_gradient else self.roles.rows) if x not in self.cells]
+
+    @property
+    def layers(self) -> list[Var]:
+        """The other loops over the filter."""
+        filter_ = self.roles.rows if self.is_gradient else self.roles.depth
+        return [x for x in filter_ if x not in self.taps and x is not self.channel]
+
+    @property
+    def problem(self) -> Problem:
+        axes = tuple([Axis(window.tap.extent, window.stride, window.cell.extent) for window in self.windows])
+        groups, places, layers = map(loops.volume, (self.roles.batch, self.places, self.layers))
+        return Problem(self.is_gradient, groups, places, axes, layers, self.channel.extent, self.roles.column.extent)
 
 
-def recognise(roles: Roles) -> Pattern | None:
-    if roles.left.dtype is not dtypes.float32 or loops.volume(roles.batch) * prod(roles.sizes) < _LEAST_WORK:
+def _windows(image: Expr, cells: Sequence[Var], taps: Sequence[Var]) -> tuple[Window, ...]:
+    found: dict[Var, Window] = {}
+    for tap in reversed([tap for tap in taps if abs(step(image, tap)) > 1]):
+        for cell in reversed([cell for cell in cells if cell not in found]):
+            stride, rest = divmod(step(image, cell), abs(step(image, tap)))
+            if stride > 0 and not rest and Axis(tap.extent, stride, 2).is_possible:
+                found[cell] = Window(cell, tap, stride)
+                break
+    return tuple(found.values())[:_MOST_AXES][::-1]
+
+
+def recognise(roles: Roles) -> tuple[Pattern, Plan] | None:
+    """Return how a product is a convolution and the cheapest plan for it, unless a direct one is about as fast."""
+    if roles.left.dtype is not dtypes.float32:
         return None
-    for is_gradient, (windows, filter_) in enumerate([(roles.rows, roles.depth), (roles.depth, roles.rows)]):
-        steps = {variable: step(roles.left, variable) for variable in (*windows, *filter_)}
-        pairs = {
-            c: t for c in windows for t in filter_ if t.extent == 3 and c.extent > 1 and abs(steps[t]) == steps[c] > 1
-        }
-        channel = next((variable for variable in filter_ if steps[variable] == 1), None)
-        if channel is None or len(pairs) < 2 or min(channel.extent, roles.column.extent) < _FEWEST_CHANNELS:
-            continue
-        (first, first_tap), (second, second_tap) = list(pairs.items())[-2:]
-        is_plain = not is_gradient or (
-            step(roles.right, roles.column) == 1 and min(steps[first_tap], steps[second_tap]) > 0
-        )
-        if first_tap is not second_tap and is_plain:
-            places = tuple([variable for variable in windows if variable not in (first, second)])
-            layers = tuple([variable for variable in filter_ if variable not in (first_tap, second_tap, channel)])
-            return Pattern(roles, bool(is_gradient), (first, second), (first_tap, second_tap), channel, places, layers)
+    for is_gradient, (cells, filter_) in enumerate([(roles.rows, roles.depth), (roles.depth, roles.rows)]):
+        windows = _windows(roles.left, cells, filter_)
+        channel = next((variable for variable in filter_ if step(roles.left, variable) == 1), None)
+        is_plain = step(roles.right, roles.column) == 1 and all(step(roles.left, x.tap) > 0 for x in windows)
+        if windows and channel and (is_plain or not is_gradient):
+            pattern = Pattern(roles, bool(is_gradient), windows, channel)
+            plan = plan_for(pattern.problem)
+            return plan and (replace(pattern, windows=windows[-len(plan.axes) :]), plan)
     return None
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A problem of `patches` patches of `size` by `size` results, cut into blocks of patches, channels and columns.
+    """A problem of `patches` patches, each as large as `axes` say, cut into blocks of patches, channels and columns.
 
     A chunk makes one block of the result. An operand that several chunks need is transformed beforehand, into memory.
     """
 
     is_gradient: bool
     groups: int
-    size: int
+    axes: tuple[Axis, ...]
     patches: int
     layers: int
     channels: int
@@ -81,9 +145,9 @@ class Plan:
     shares: int
     tile: tiles.Tile
 
-    @property
+    @cached_property
     def points(self) -> int:
-        return (self.size + 2) ** 2
+        return prod(axis.points for axis in self.axes)
 
     @property
     def patch_blocks(self) -> int:
@@ -106,6 +170,11 @@ class Plan:
         return self.patch_blocks if self.is_gradient else self.channel_blocks
 
     @property
+    def rows(self) -> int:
+        """The rows of a block of the result."""
+        return self.channel_block if self.is_gradient else self.patch_block
+
+    @property
     def left_pitch(self) -> int:
         return round_up(
             round_up(self.channel_block, self.tile.rows) if self.is_gradient else self.channel_block, self.tile.lanes
@@ -114,8 +183,7 @@ class Plan:
     @cached_property
     def gaps(self) -> tuple[int, int, int]:
         """The elements from one point to the next in a block of the left operand, the right one and the result."""
-        rows, depth = (self.patch_block, self.channel_block)[:: -1 if self.is_gradient else 1]
-        rows = round_up(rows, self.tile.rows)
+        rows, depth = round_up(self.rows, self.tile.rows), self.patch_block if self.is_gradient else self.channel_block
         sizes = (
             (depth if self.is_gradient else rows) * self.left_pitch,
             depth * self.column_block,
@@ -126,109 +194,82 @@ class Plan:
         return left, right, result
 
     def cost(self, threads: int) -> float:
-        """Estimate the cycles of the slowest thread."""
-        tile, points = self.tile, self.points
-        left, right, result = [4 * points * gap for gap in self.gaps]
+        """Estimate the cycles of the slowest thread. The factors are fitted to timings of 800 plans on Zen 3."""
+        vector, rank = 4 * self.tile.lanes, len(self.axes)
+        left, right, result = [4 * self.points * gap for gap in self.gaps]
         if max(left, right) > OPERAND_BYTES or result > RESULT_BYTES:
             return float("inf")
-        rows, depth = (self.patch_block, self.channel_block)[:: -1 if self.is_gradient else 1]
-        steps, chunks = (
-            ceil_div(self.depth_blocks, self.shares),
-            self.groups * self.row_blocks * self.column_blocks * self.shares,
-        )
-        products = points * round_up(rows, tile.rows) * self.column_block * (depth + 4) / (2 * tile.lanes)
-        each, before, held = products, 0.0, result * (steps > 1)
+        rows, depth = (self.patches, self.layers * self.channels)[:: -1 if self.is_gradient else 1]
+        each = result * (rows / self.row_blocks / self.rows * depth / self.depth_blocks / 2 + 1.3)
+        before = 9 * self.shares * result * self.row_blocks * self.column_blocks / 4 if self.shares > 1 else 0
+        spilled = min(max((left + right + result) / _CACHE_BYTES - 1, 0), 1)
         for size, blocks, sharers, effort in (
-            (left, self.row_blocks, self.column_blocks, 2.6),
-            (right, self.column_blocks, self.row_blocks, 2.0),
+            (left, self.row_blocks, self.column_blocks, 1.6 + 0.45 * rank),
+            (right, self.column_blocks, self.row_blocks, 2.9 + 24 / self.column_block),
         ):
-            transforming, total = effort * size / (4 * tile.lanes), size * self.groups * blocks * self.depth_blocks
             if sharers > 1:
-                traffic = size / (16 if total < _SHARED_CACHE_BYTES else 5)
-                before, each = before + (transforming + 2 * traffic) * total / size, each + traffic / 2
+                total = size * self.groups * blocks * self.depth_blocks
+                before += total * (effort + (6.5 if 2 * total < SHARED_CACHE_BYTES else 13))
             else:
-                each, held = each + transforming, held + size
-        spilled = (held - result * (steps > 1) + result) / 24 * (max(held, result) > _CACHE_BYTES)
-        chunk = steps * (each + spilled) + 3 * result / (4 * tile.lanes)
-        return before / threads + (ceil_div(chunks, threads) + 0.15 * (threads > 1)) * chunk
+                each += size * (effort + 1.5 * spilled)
+        chunk = ceil_div(self.depth_blocks, self.shares) * each + (1 + rank) * result
+        chunks = self.groups * self.row_blocks * self.column_blocks * self.shares
+        return (before / threads + (ceil_div(chunks, threads) + 0.15 * (threads > 1)) * chunk) / vector
 
 
 def _sizes(extent: int, wanted: tuple[int, ...], multiple: int) -> set[int]:
     return {round_up(ceil_div(extent, ceil_div(extent, size)), multiple) for size in wanted}
 
 
-@lru_cache(maxsize=256)
-def _best(
-    is_gradient: bool,
-    groups: int,
-    places: int,
-    plane: tuple[int, int],
-    layers: int,
-    channels: int,
-    columns: int,
-    threads: int,
-    machine: target.Target,
-) -> Plan | None:
-    def options(size: int) -> list[Plan]:
-        patches = places * prod(ceil_div(extent, size) for extent in plane)
-        tile = tiles.choose_tile(machine, "float", channels if is_gradient else patches, columns)
-        if is_gradient:
-            cuts = _sizes(patches, (24, 48, 96, 192), 1), _sizes(channels, (24, 48, 72, 144), 8)
-        else:
-            cuts = _sizes(patches, (12, 24, 36, 48, 72, 120), tile.rows), _sizes(channels, (16, 32, 64, 128, 256), 8)
-        plans = []
-        for patch, channel, column in itertools.product(*cuts, _sizes(columns, (16, 32, 64, 128, 256), tile.columns)):
-            for shares in (
-                {1, min(ceil_div(patches, patch), 4), min(ceil_div(patches, patch), 16)} if is_gradient else {1}
-            ):
-                shares = ceil_div(ceil_div(patches, patch), ceil_div(ceil_div(patches, patch), shares))
-                plans.append(
-                    Plan(
-                        is_gradient,
-                        groups,
-                        size,
-                        patches,
-                        layers,
-                        channels,
-                        columns,
-                        patch,
-                        channel,
-                        column,
-                        shares,
-                        tile,
-                    )
-                )
-        return plans
+def _patch_shapes(problem: Problem) -> Iterator[tuple[Axis, ...]]:
+    """Yield, for each bound on the size, the patch that takes the fewest products."""
 
+    def best(whole: Axis, most: int) -> Axis:
+        options = [axis for size in range(2, most + 1) if (axis := whole._replace(size=size)).is_possible]
+        return min(options, key=lambda axis: axis.points * ceil_div(whole.size, axis.size))
+
+    *outer, last = [[best(whole, most) for most in range(2, 7)] for whole in problem.axes]
+    for axes in zip(*outer, last):
+        yield axes
+        if len(axes) == _MOST_AXES:  # These have so many points that few fit in the cache.
+            yield outer[0][0], *axes[1:]
+
+
+def _plans(problem: Problem, axes: tuple[Axis, ...], machine: target.Target) -> Iterator[Plan]:
+    is_gradient, groups, places, wholes, layers, channels, columns = problem.keeping(len(axes))
+    patches = places * prod(ceil_div(whole.size, axis.size) for whole, axis in zip(wholes, axes))
+    tile = tiles.choose_tile(machine, "float", channels if is_gradient else patches, columns)
+    if is_gradient:
+        cuts = _sizes(patches, (12, 24, 48, 96, 192), 1), _sizes(channels, (24, 48, 72, 144), 8)
+    else:
+        cuts = _sizes(patches, (6, 12, 24, 36, 48, 72, 120), tile.rows), _sizes(channels, (16, 32, 64, 128, 256), 8)
+    for patch, channel, column in itertools.product(*cuts, _sizes(columns, (16, 32, 64, 128, 256), tile.columns)):
+        count = ceil_div(patches, patch)
+        for shares in {ceil_div(count, ceil_div(count, most)) for most in ((1, 4, 8, 16) if is_gradient else (1,))}:
+            sizes = patches, layers, channels, columns, patch, channel, column, shares
+            yield Plan(is_gradient, groups, axes, *sizes, tile)
+
+
+@lru_cache(maxsize=256)
+def _best(problem: Problem, threads: int, machine: target.Target) -> Plan | None:
+    shapes = [*_patch_shapes(problem), *(_patch_shapes(problem.keeping(2)) if len(problem.axes) > 2 else ())]
+    shapes = [axes for axes in dict.fromkeys(shapes) if prod(axis.degree for axis in axes) <= _MOST_DEGREE]
     # What decides the order of the sums must not depend on the number of threads.
     nominal = min(
-        (plan for size in toom_cook.POINTS for plan in options(size)),
-        key=lambda plan: plan.cost(4 if is_gradient else 1),
+        (plan for axes in shapes for plan in _plans(problem, axes, machine)),
+        key=lambda plan: plan.cost(4 if problem.is_gradient else 1),
     )
-    direct = (
-        9
-        * groups
-        * places
-        * prod(plane)
-        * layers
-        * channels
-        * round_up(columns, nominal.tile.columns)
-        / (2 * nominal.tile.lanes)
-    )
-    if nominal.cost(1) > 0.85 * direct:
+    columns = round_up(problem.columns, nominal.tile.columns)
+    direct = problem.results * problem.depth * columns / (2 * nominal.tile.lanes)
+    if nominal.cost(1) > (1 if problem.is_gradient else 0.92) * direct:
         return None
-    return nominal if is_gradient else min(options(nominal.size), key=lambda plan: plan.cost(threads))
+    if problem.is_gradient:
+        return nominal
+    return min(_plans(problem, nominal.axes, machine), key=lambda plan: plan.cost(threads))
 
 
-def plan_for(pattern: Pattern) -> Plan | None:
-    """Return the cheapest plan, or None if a direct product is about as fast."""
-    plane = pattern.cells[0].extent, pattern.cells[1].extent
-    sizes = loops.volume(pattern.places), plane, loops.volume(pattern.layers), pattern.channel.extent
-    return _best(
-        pattern.is_gradient,
-        loops.volume(pattern.roles.batch),
-        *sizes,
-        pattern.roles.column.extent,
-        settings.threads,
-        target.current(),
-    )
+def plan_for(problem: Problem) -> Plan | None:
+    """Return the cheapest plan, or None if the product should stay direct."""
+    is_wide = problem.channels >= FEWEST_CHANNELS and problem.columns >= _FEWEST_COLUMNS
+    is_large = problem.depth >= _LEAST_DEPTH and problem.results * problem.depth * problem.columns >= _LEAST_WORK
+    return _best(problem, settings.threads, target.current()) if is_wide and is_large else None
