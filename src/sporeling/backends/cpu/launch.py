@@ -1,7 +1,8 @@
 """The calling convention of CPU kernels.
 
 A kernel is `void(parameters, bases, chunk, scratch)`, called once for each of its chunks, on any thread. `bases`
-holds the addresses of the call's arrays, after that of its status words; `scratch` belongs to the thread.
+holds the addresses of the call's arrays, after that of its status words; `scratch` belongs to the thread. The
+two words before it hold the thread's previous chunk and its direction through the chunks.
 """
 
 from __future__ import annotations
@@ -52,6 +53,16 @@ class CpuEmitter(Emitter):
         with self.builder.when(self.builder.load(status, "i64").equals(0)):
             self.builder.store(status.offset(1, "i64"), element)
             self.builder.store(status, self.builder.parameter(failure))
+
+    def direction(self) -> Reg:
+        """Return 1 or -1: what this thread will most likely add to the chunk's number for its next."""
+        return self.builder.load(self.builder.arguments["scratch"].offset(-1, "i64"), "i64", invariant=True)
+
+    def continues(self, count: int) -> Reg:
+        """Whether this thread's previous chunk lies in the same run of `count`, and so left its scratch memory."""
+        previous = self.builder.load(self.builder.arguments["scratch"].offset(-2, "i64"), "i64", invariant=True)
+        radix = self.builder.parameter(count)
+        return (previous // radix).equals(self.builder.arguments["chunk"] // radix)
 
     def next_digit(self, base: int) -> Reg:
         """Return the next digit of the chunk's number, least significant first."""

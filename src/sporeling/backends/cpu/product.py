@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import lcm
 from typing import NamedTuple
 
-from sporeling.backends.cpu import blocks, nest, packing, target, tiles, winograd, winograd_plan
+from sporeling.backends.cpu import blocks, cuts, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.cpu.roles import Roles, epilogue_streams, roles_of, step
 from sporeling.backends.llvm import arithmetic
@@ -19,16 +19,6 @@ from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
-
-_PANEL_BYTES = 192 << 10
-"""Packed panels that leave room for the other operand and the result in a core's second-level cache."""
-_GRAIN = 1 << 19
-"""Products that make a chunk worth handing to another thread."""
-
-
-def _balanced(extent: int, most: int, multiple: int = 1) -> int:
-    """Return the size that cuts `extent` into the fewest blocks of about `most`, all nearly equal."""
-    return round_up(ceil_div(extent, ceil_div(extent, most)), multiple)
 
 
 def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
@@ -53,41 +43,6 @@ def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     ]
 
 
-@dataclass(frozen=True)
-class _Blocks:
-    """A chunk covers `rows` by `columns`, in passes of `pass_rows`, and `depth` at a time."""
-
-    rows: int
-    pass_rows: int
-    columns: int
-    depth: int
-
-
-def _blocks(
-    tile: tiles.Tile, itemsize: int, batch: int, rows: int, columns: int, depth: int, least_width: int
-) -> _Blocks:
-    room = _PANEL_BYTES // itemsize
-    width = _balanced(columns, min(max(room // depth, least_width), 512), tile.columns)
-    wanted = max(1, min(8 * settings.threads, batch * rows * columns * depth // _GRAIN))
-    # Each block of rows packs the right operand again, so they are long while there are other ways to share the work.
-    while batch * ceil_div(columns, width) * max(rows // 192, 1) < min(wanted, 2 * settings.threads) and width > 32:
-        narrower = round_up(width // 2, tile.columns)
-        if narrower == width:
-            break
-        width = narrower
-    deep = _balanced(depth, min(room * 5 // 4 // width, blocks.MOST_DEPTH), 8)
-    others = batch * ceil_div(columns, width)
-    count = max(
-        min(ceil_div(wanted, others), rows // 192), min(ceil_div(min(wanted, settings.threads), others), rows // 24), 1
-    )
-    if deep < depth:
-        count = max(count, ceil_div(rows, min(room // width, blocks.MOST_ROWS - tile.rows)))
-    if count > 1 and count * others % settings.threads:
-        count = round_up(count, settings.threads)
-    height = round_up(ceil_div(rows, count), tile.rows)
-    return _Blocks(height, height if deep < depth else round_up(max(4096 // width, 24), tile.rows), width, deep)
-
-
 def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
     """List the largest things that the epilogue reads or writes, among those whose rows are evenly spaced."""
     return [
@@ -95,7 +50,7 @@ def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
         for buffer, address in epilogue_streams(kernel, roles)
         if packing.walk([(variable.extent, int(step_of(address, variable))) for variable in roles.rows])[0] == 1
         and buffer.dtype is roles.left.dtype
-        and buffer.nbytes > 8 * _PANEL_BYTES
+        and buffer.nbytes > target.OWN_CACHE_BYTES
     ][:3]
 
 
@@ -153,20 +108,22 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
     share_depth = ceil_div(depth, share.extent if share else 1)
     is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
     packs_left = is_far and columns >= 4 * tile.columns
-    # Main memory limits a product of few rows by a large matrix, and long runs come from it faster.
-    is_streamed = rows <= 48 and step(roles.right, roles.column) == 1 and depth * columns > 1 << 20
-    least_width = 512 if is_streamed else 192 if packs_left else 64
-    cut = _blocks(tile, dtype.itemsize, loops.volume(batch), rows, columns, share_depth, least_width)
+    column_step = step(roles.right, roles.column)
+    problem = cuts.Product(tile, loops.volume(batch), rows, columns, share_depth, packs_left, column_step == 1)
+    cut = cuts.choose(problem, settings.threads)
+    is_deep = cut.depth < share_depth
+    # The epilogue takes the results while they are in the nearest cache, unless later steps still add to them.
+    pass_height = cut.rows if is_deep else min(round_up(max(4096 // cut.columns, 24), tile.rows), cut.rows)
     if is_flipped:  # The epilogue's vectors then run along these rows, and must not straddle two blocks.
         whole = lcm(tile.rows, tile.lanes)
-        height, part = [round_up(min(size, blocks.MOST_ROWS - whole), whole) for size in (cut.rows, cut.pass_rows)]
-        cut = replace(cut, rows=height, pass_rows=part)
+        cut, pass_height = cut._replace(rows=round_up(cut.rows, whole)), round_up(pass_height, whole)
     emitter = CpuEmitter(kernel, specialized)
     emitter.width = min(emitter.width, tile.lanes)
     builder, frame = emitter.builder, emitter.root
 
-    first_column, last_column = emitter.next_block(columns, cut.columns)
     first_row, last_row = emitter.next_block(rows, cut.rows)
+    first_column, last_column = emitter.next_block(columns, cut.columns)
+    has_panels = emitter.continues(1 if is_deep else ceil_div(rows, cut.rows))
     start = builder.const(0)
     for variable in reversed(batch):
         digit = emitter.next_digit(variable.extent)
@@ -184,15 +141,13 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
         return builder.table(packing.walk([(v.extent, step(load, v)) for v in variables]))
 
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
-    column_step = step(roles.right, roles.column)
-    # A short product cannot hide the wait for the memory that its epilogue touches.
-    streams = _streams(kernel, roles) if depth <= 64 and not is_flipped else []
+    streams = [] if is_flipped else _streams(kernel, roles)
     multiply = builder.parameter(blocks.multiply(tile, packs_left, len(streams)), scalar="ptr")
     pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
         builder.arguments["scratch"],
         last_column - first_column,
-        builder.parameter(cut.pass_rows),
+        builder.parameter(pass_height),
     )
     pitch = (width + tile.columns - 1) // tile.columns * tile.columns
 
@@ -203,7 +158,7 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
         for buffer, address in streams:
             gap = emitter.size(int(step_of(address, roles.rows[-1])))
             hints += [emitter.locate(buffer, address, corner)[0].offset(top.index * gap, tile.scalar), gap]
-        is_packed = (top.index > first_row).convert("zext", "i64")
+        is_packed = (has_panels | (top.index > first_row)).convert("zext", "i64")
         builder.call(
             multiply,
             *operands,
@@ -215,6 +170,8 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
             stop,
             builder.parameter(cut.depth),
             is_packed,
+            emitter.direction()
+            * builder.parameter(cut.columns if column_step == 1 and (is_deep or pass_height >= rows) else 0),
             *hints,
         )
         block = _Result(scratch, pitch, top.index, bottom, first_column, last_column)

@@ -15,6 +15,8 @@ from sporeling.backends.llvm import cache as disk
 from sporeling.base.settings import settings
 
 _OPTIONS = {"opt": 2, "reloc": "pic", "codemodel": "small", "jit": True}
+OWN_CACHE_BYTES, SHARED_CACHE_BYTES = 450 << 10, 12 << 20
+"""What schedules count on keeping in a core's second-level cache, and in the last level."""
 
 
 @dataclass(frozen=True)

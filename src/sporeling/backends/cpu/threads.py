@@ -61,7 +61,13 @@ work:
   %flipped = xor i64 %place, -1
   %mirrored = add i64 %ends, %flipped
   %chunk = select i1 %outward, i64 %mirrored, i64 %place
-  call void @perform(ptr %step, ptr %bases, i64 %chunk, ptr %scratch)
+  %rising = xor i1 %front, %outward
+  %direction = select i1 %rising, i64 1, i64 -1
+  %seen.at = getelementptr i64, ptr %scratch, i64 -3
+  %seen = load i64, ptr %seen.at
+  store i64 %turns, ptr %seen.at
+  %follows = icmp eq i64 %seen, %turns
+  call void @perform(ptr %step, ptr %bases, i64 %chunk, i64 %direction, i1 %follows, ptr %scratch)
   atomicrmw add ptr %done.at, i64 1 release
   br label %again
 again:
@@ -69,7 +75,15 @@ again:
 none:
   ret i1 false
 }}
-define internal void @perform(ptr %step, ptr %bases, i64 %chunk, ptr %scratch) nounwind {{
+define internal void @perform(ptr %step, ptr %bases, i64 %chunk, i64 %direction, i1 %follows, ptr %scratch) nounwind {{
+  %latest.at = getelementptr i64, ptr %scratch, i64 -4
+  %latest = load i64, ptr %latest.at
+  %previous = select i1 %follows, i64 %latest, i64 -1
+  %previous.at = getelementptr i64, ptr %scratch, i64 -2
+  store i64 %previous, ptr %previous.at
+  store i64 %chunk, ptr %latest.at
+  %direction.at = getelementptr i64, ptr %scratch, i64 -1
+  store i64 %direction, ptr %direction.at
   %function = load ptr, ptr %step
   %parameters.at = getelementptr i64, ptr %step, i64 1
   %parameters = load ptr, ptr %parameters.at
@@ -153,7 +167,8 @@ begin:
   br i1 %shared, label %publish, label %alone
 alone:
   %chunk = phi i64 [0, %begin], [%chunk.next, %alone]
-  call void @perform(ptr %step, ptr %bases, i64 %chunk, ptr %scratch)
+  %follows = icmp ne i64 %chunk, 0
+  call void @perform(ptr %step, ptr %bases, i64 %chunk, i64 1, i1 %follows, ptr %scratch)
   %chunk.next = add i64 %chunk, 1
   %left = icmp ult i64 %chunk.next, %chunks
   br i1 %left, label %alone, label %advance
@@ -231,6 +246,7 @@ def aligned(nbytes: int) -> Array:
 class _Scratch(threading.local):
     def __init__(self) -> None:
         self.memory = aligned(_STATUS_BYTES + SCRATCH_BYTES)
+        self.memory[:_STATUS_BYTES] = 0
         self.address = self.memory.ctypes.data
         self.status = self.memory[:16].data.cast("q")
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from sporeling.backends.cpu.target import Target
@@ -34,6 +34,27 @@ def choose_tile(machine: Target, scalar: str, rows: int, columns: int) -> Tile:
     return Tile(scalar, lanes, height, vectors)
 
 
+def prefetch_columns(tile: Tile, line: Reg, column: Reg) -> None:
+    """Ask for as much of a row as a tile is wide."""
+    for at in range(0, tile.columns, 64 // SIZES[tile.scalar]):
+        line.builder.prefetch(line.offset(column + at, tile.scalar))
+
+
+class Upcoming(NamedTuple):
+    """Rows that will be packed next: the first `count` of a table of `offsets` from `source`."""
+
+    source: Reg
+    offsets: Reg
+    count: Reg
+
+    def prefetch(self, tile: Tile, turn: Reg, turns: Reg, column: Reg) -> None:
+        """Ask for one tile's columns of this turn's share of the rows, so that main memory works while we multiply."""
+        builder, share = turn.builder, (self.count + turns - 1) // turns
+        with builder.loop(turn * share, (turn * share + share).at_most(self.count)) as row:
+            offset = builder.load(self.offsets.offset(row.index, "i64"), "i64")
+            prefetch_columns(tile, self.source.offset(offset, tile.scalar), column)
+
+
 def multiply_row(
     builder: Builder,
     tile: Tile,
@@ -44,20 +65,18 @@ def multiply_row(
     pitch: Reg,
     depth: Reg,
     adds: Reg,
-    wanted: Sequence[Reg] = (),
+    meanwhile: Callable[[Reg], None],
 ) -> None:
     """Multiply one tile's rows by packed `panels`, into rows of `result` that are `pitch` long and apart.
 
     Step `k` reads each of `lines` at `steps[k]`, or if `steps` is an integer at `k * steps`. If `adds`, the products
-    are added to what is there. Each tile's columns of the `wanted` rows are prefetched meanwhile.
+    are added to what is there. `meanwhile` gets each tile's first column, and may prefetch.
     """
     scalar, vectors = tile.scalar, range(0, tile.columns, tile.lanes)
     with builder.loop(0, pitch, tile.columns) as column:
         starts = [result.offset(pitch * row, scalar).offset(column.index, scalar) for row in range(tile.rows)]
         cells = [start.offset(at, scalar) for start in starts for at in vectors]
-        for line in wanted:
-            for at in range(0, tile.columns, 64 // SIZES[scalar]):
-                builder.prefetch(line.offset(column.index + at, scalar))
+        meanwhile(column.index)
         with builder.when(adds, [builder.const(0, scalar, tile.lanes)] * len(cells)) as earlier:
             earlier.values = [builder.load(cell, scalar, tile.lanes) for cell in cells]
         first, totals, panel = builder.const(0), earlier.values, panels.offset(column.index * depth, scalar)
@@ -85,18 +104,23 @@ def multiply_stack(tile: Tile, is_transposed: bool) -> str:
     """Return the code of a function that multiplies `count` pairs of blocks that lie ready in memory.
 
     Its arguments are `left, right, result, count, left_gap, right_gap, result_gap, left_pitch, rows, pitch, depth,
-    adds`. The gaps separate the blocks, and `left_pitch` the left one's rows or, if it is transposed, its columns.
+    adds`, and then those of an `Upcoming`. The gaps separate the blocks, and `left_pitch` the left one's rows or, if it is transposed, its columns.
     Rows up to a whole tile are read and written.
     """
     numbers = ("count", "left_gap", "right_gap", "result_gap", "left_pitch", "rows", "pitch", "depth", "adds")
-    builder = Builder(left="ptr", right="ptr", result="ptr", **dict.fromkeys(numbers, "i64"))
+    later = {"source": "ptr", "offsets": "ptr", "upcoming": "i64"}
+    builder = Builder(left="ptr", right="ptr", result="ptr", **dict.fromkeys(numbers, "i64"), **later)
     given, scalar = builder.arguments, tile.scalar
     across, along = (builder.const(1), given["left_pitch"])[:: 1 if is_transposed else -1]
+    upcoming, strips = Upcoming(*[given[name] for name in later]), (given["rows"] + tile.rows - 1) // tile.rows
     with builder.loop(0, given["count"]) as block, builder.loop(0, given["rows"], tile.rows) as row:
         left, right, result = [
             given[name].offset(block.index * given[f"{name}_gap"], scalar) for name in ("left", "right", "result")
         ]
         lines = [left.offset(row.index * across, scalar).offset(across * turn, scalar) for turn in range(tile.rows)]
         corner = result.offset(row.index * given["pitch"], scalar)
-        multiply_row(builder, tile, lines, along, right, corner, given["pitch"], given["depth"], given["adds"] > 0)
+        ahead = partial(upcoming.prefetch, tile, block.index * strips + row.index // tile.rows, given["count"] * strips)
+        multiply_row(
+            builder, tile, lines, along, right, corner, given["pitch"], given["depth"], given["adds"] > 0, ahead
+        )
     return builder.text()

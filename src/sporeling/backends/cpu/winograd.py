@@ -12,21 +12,18 @@ from operator import and_
 from sporeling.backends.cpu import nest, packing, tiles, toom_cook
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.cpu.roles import epilogue_streams, step
-from sporeling.backends.cpu.winograd_plan import OPERAND_BYTES, RESULT_BYTES, SHARED_CACHE_BYTES, Pattern, Plan
+from sporeling.backends.cpu.target import OWN_CACHE_BYTES
+from sporeling.backends.cpu.winograd_plan import OPERAND_BYTES, RESULT_BYTES, Pattern, Plan
 from sporeling.backends.llvm.builder import Reg
 from sporeling.backends.llvm.frames import Frame
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base import dtypes
 from sporeling.base.shapes import ceil_div
 from sporeling.compiler.nests import in_two_passes, step_of
+from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 _FLOAT = "float"
-
-
-def _is_far(buffer: Buffer) -> bool:
-    """Whether a buffer must come from main memory. Prefetching from the shared cache gains nothing."""
-    return buffer.nbytes > SHARED_CACHE_BYTES
 
 
 def launches(kernel: Kernel, pattern: Pattern, plan: Plan, specialized: bool) -> list[Launch]:
@@ -152,7 +149,7 @@ class _Writer:
 
         def read(position: int, at: Reg, mask: Reg | None) -> Reg:
             line, offset = lines[position // len(offsets)], offsets[position % len(offsets)]
-            if position % len(offsets) >= axis.points - axis.size * axis.stride and _is_far(load.attr):
+            if position % len(offsets) >= axis.points - axis.size * axis.stride and load.attr.nbytes > OWN_CACHE_BYTES:
                 self.builder.prefetch(line.offset(offset + at, _FLOAT).offset(following, _FLOAT))
             return self.builder.load(line.offset(offset + at, _FLOAT), _FLOAT, self.lanes, mask)
 
@@ -188,7 +185,7 @@ class _Writer:
             yield panel.index + part.index, lambda k, steps: panel.index * steps + part.index + k * columns
 
     def _transform_features(self, columns: Reg, patches: Reg, target: Reg) -> None:
-        builder, plan, roles = self.builder, self.plan, self.pattern.roles
+        plan, roles = self.plan, self.pattern.roles
         (first, width), count = self._columns(columns), self._patch_count(patches)
         with self._patches(patches) as (position, corner):
             read_any = self._box(roles.right, {roles.column: first}, corner, has_margin=False)
@@ -244,6 +241,17 @@ class _Writer:
 
             self._spread(matrices, read, target.offset(slot(k.index, length), _FLOAT), self.size(plan.gaps[1]))
 
+    def _upcoming(self, is_packed_here: bool, columns: Reg, channels: Reg) -> tiles.Upcoming:
+        """Return the rows of the filter that follow those just packed, in this chunk or in the thread's next."""
+        builder, weight, column = self.builder, self.pattern.roles.right, self.pattern.roles.column
+        if not (is_packed_here and step(weight, column) == 1):
+            return tiles.Upcoming(self.spare, self.spare, builder.const(0))
+        is_last = channels + 1 >= self.size(self.plan.depth_blocks)
+        start = self._channels(is_last.select(builder.const(0), channels + 1))[0]
+        first = self._columns(columns + is_last.select(self.emitter.direction(), 0))[0]
+        count = self._channels(channels)[1] * loops.volume(self.pattern.taps)
+        return tiles.Upcoming(self._address(weight, start | {column: first}), self.spare, count)
+
     def multiply(self, ready: list[Buffer | None], share: Var) -> Launch:
         """Write the kernel that makes a block of the result, from operands that may be `ready` in memory."""
         builder, plan, emitter = self.builder, self.plan, self.emitter
@@ -263,7 +271,17 @@ class _Writer:
             else:
                 rows, steps = self._patch_count(row), self._channels(depth.index)[1]
             sizes = [self.size(size) for size in (plan.points, *plan.gaps, plan.left_pitch)]
-            builder.call(function, *operands, self.scratch, *sizes, rows, pitch, steps, depth.index - first)
+            builder.call(
+                function,
+                *operands,
+                self.scratch,
+                *sizes,
+                rows,
+                pitch,
+                steps,
+                depth.index - first,
+                *self._upcoming(ready[1] is None and not plan.is_gradient, column, depth.index),
+            )
         if plan.is_gradient:
             start, length = self._channels(row)
             with builder.loop(0, length) as k:
@@ -303,7 +321,7 @@ class _Writer:
     def _prefetch_box(self, corner: Frame, sides: Mapping[Var, int]) -> None:
         """Ask for what the epilogue will touch."""
         for buffer, address in epilogue_streams(self.kernel, self.pattern.roles):
-            cells = [self.emitter.locate(buffer, address, corner)[0]] if _is_far(buffer) else []
+            cells = [self.emitter.locate(buffer, address, corner)[0]] if buffer.nbytes > OWN_CACHE_BYTES else []
             for axis, side in sides.items() if cells else ():
                 pitch = self.size(int(step_of(address, axis)) * buffer.dtype.itemsize, (buffer, axis))
                 cells = [cell.offset(pitch * turn) for cell in cells for turn in range(side)]

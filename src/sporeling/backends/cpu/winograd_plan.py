@@ -10,6 +10,7 @@ from math import prod
 from typing import NamedTuple
 
 from sporeling.backends.cpu import target, tiles
+from sporeling.backends.cpu.cuts import even_cuts
 from sporeling.backends.cpu.roles import Roles, step
 from sporeling.backends.cpu.toom_cook import Axis
 from sporeling.base import dtypes
@@ -24,7 +25,6 @@ _MOST_AXES, _MOST_DEGREE = 3, 216
 """The latter bounds the product of the axes' degrees, and with it the rounding error."""
 OPERAND_BYTES, RESULT_BYTES = 1 << 20, 3 << 20
 """The scratch memory for a block of each operand, and of the result."""
-_CACHE_BYTES, SHARED_CACHE_BYTES = 450 << 10, 12 << 20
 
 
 class Window(NamedTuple):
@@ -202,23 +202,19 @@ class Plan:
         rows, depth = (self.patches, self.layers * self.channels)[:: -1 if self.is_gradient else 1]
         each = result * (rows / self.row_blocks / self.rows * depth / self.depth_blocks / 2 + 1.3)
         before = 9 * self.shares * result * self.row_blocks * self.column_blocks / 4 if self.shares > 1 else 0
-        spilled = min(max((left + right + result) / _CACHE_BYTES - 1, 0), 1)
+        spilled = min(max((left + right + result) / target.OWN_CACHE_BYTES - 1, 0), 1)
         for size, blocks, sharers, effort in (
             (left, self.row_blocks, self.column_blocks, 1.6 + 0.45 * rank),
             (right, self.column_blocks, self.row_blocks, 2.9 + 24 / self.column_block),
         ):
             if sharers > 1:
                 total = size * self.groups * blocks * self.depth_blocks
-                before += total * (effort + (6.5 if 2 * total < SHARED_CACHE_BYTES else 13))
+                before += total * (effort + (6.5 if 2 * total < target.SHARED_CACHE_BYTES else 13))
             else:
                 each += size * (effort + 1.5 * spilled)
         chunk = ceil_div(self.depth_blocks, self.shares) * each + (1 + rank) * result
         chunks = self.groups * self.row_blocks * self.column_blocks * self.shares
         return (before / threads + (ceil_div(chunks, threads) + 0.15 * (threads > 1)) * chunk) / vector
-
-
-def _sizes(extent: int, wanted: tuple[int, ...], multiple: int) -> set[int]:
-    return {round_up(ceil_div(extent, ceil_div(extent, size)), multiple) for size in wanted}
 
 
 def _patch_shapes(problem: Problem) -> Iterator[tuple[Axis, ...]]:
@@ -240,10 +236,13 @@ def _plans(problem: Problem, axes: tuple[Axis, ...], machine: target.Target) -> 
     patches = places * prod(ceil_div(whole.size, axis.size) for whole, axis in zip(wholes, axes))
     tile = tiles.choose_tile(machine, "float", channels if is_gradient else patches, columns)
     if is_gradient:
-        cuts = _sizes(patches, (12, 24, 48, 96, 192), 1), _sizes(channels, (24, 48, 72, 144), 8)
+        cuts = even_cuts(patches, (12, 24, 48, 96, 192), 1), even_cuts(channels, (24, 48, 72, 144), 8)
     else:
-        cuts = _sizes(patches, (6, 12, 24, 36, 48, 72, 120), tile.rows), _sizes(channels, (16, 32, 64, 128, 256), 8)
-    for patch, channel, column in itertools.product(*cuts, _sizes(columns, (16, 32, 64, 128, 256), tile.columns)):
+        cuts = (
+            even_cuts(patches, (6, 12, 24, 36, 48, 72, 120), tile.rows),
+            even_cuts(channels, (16, 32, 64, 128, 256), 8),
+        )
+    for patch, channel, column in itertools.product(*cuts, even_cuts(columns, (16, 32, 64, 128, 256), tile.columns)):
         count = ceil_div(patches, patch)
         for shares in {ceil_div(count, ceil_div(count, most)) for most in ((1, 4, 8, 16) if is_gradient else (1,))}:
             sizes = patches, layers, channels, columns, patch, channel, column, shares
