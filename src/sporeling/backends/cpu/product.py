@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, cuts, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter
-from sporeling.backends.cpu.roles import Roles, epilogue_streams, roles_of, step
+from sporeling.backends.cpu.roles import Roles, Stream, epilogue_streams, roles_of, step
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.backends.llvm.frames import Frame
@@ -18,7 +18,7 @@ from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.nests import in_two_passes, merge_loops, step_of
 from sporeling.ir import loops
-from sporeling.ir.loops import Buffer, Expr, Kernel, Var
+from sporeling.ir.loops import Expr, Kernel, Var
 
 
 def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
@@ -43,14 +43,13 @@ def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     ]
 
 
-def _streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
-    """List the largest things that the epilogue reads or writes, among those whose rows are evenly spaced."""
+def _streams(kernel: Kernel, roles: Roles) -> list[Stream]:
+    """List a few things that the epilogue reads or writes, among those whose rows are evenly spaced."""
     return [
-        (buffer, address)
-        for buffer, address in epilogue_streams(kernel, roles)
-        if packing.walk([(variable.extent, int(step_of(address, variable))) for variable in roles.rows])[0] == 1
-        and buffer.dtype is roles.left.dtype
-        and buffer.nbytes > target.OWN_CACHE_BYTES
+        stream
+        for stream in epilogue_streams(kernel, roles)
+        if packing.walk([(row.extent, int(step_of(stream.address, row))) for row in roles.rows])[0] == 1
+        and stream.buffer.dtype is roles.left.dtype
     ][:3]
 
 
@@ -142,7 +141,7 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
 
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
     streams = [] if is_flipped else _streams(kernel, roles)
-    multiply = builder.parameter(blocks.multiply(tile, packs_left, len(streams)), scalar="ptr")
+    multiply = builder.parameter(blocks.multiply(tile, packs_left, tuple([stream.is_written for stream in streams])), scalar="ptr")
     pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
         builder.arguments["scratch"],
@@ -155,7 +154,7 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
         bottom = (top.index + pass_rows).at_most(last_row)
         extent = [top.index, bottom - top.index, width, builder.parameter(column_step)]
         hints = []
-        for buffer, address in streams:
+        for buffer, address, _ in streams:
             gap = emitter.size(int(step_of(address, roles.rows[-1])))
             hints += [emitter.locate(buffer, address, corner)[0].offset(top.index * gap, tile.scalar), gap]
         is_packed = (has_panels | (top.index > first_row)).convert("zext", "i64")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from sporeling.backends.cpu.target import OWN_CACHE_BYTES
 from sporeling.compiler.nests import is_plain, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
@@ -49,13 +51,19 @@ def roles_of(kernel: Kernel) -> Roles | None:
     return Roles(left, right, tuple([v for v in outer if v not in rows]), rows, column, kernel.product.attr.over)
 
 
-def epilogue_streams(kernel: Kernel, roles: Roles) -> list[tuple[Buffer, Expr]]:
-    """List what the epilogue reads or writes in runs along the columns, with the addresses."""
-    places = [store[:2] for store in kernel.stores]
-    places += [(expr.attr, expr.args[0]) for expr in kernel.expressions() if expr.op == "load"]
-    runs = {
-        buffer: address
-        for buffer, address in places
-        if is_plain(address, kernel.loops) and step_of(address, roles.column) == 1 and step_of(address, roles.rows[-1])
-    }
-    return list(runs.items())
+class Stream(NamedTuple):
+    buffer: Buffer
+    address: Expr
+    is_written: bool
+
+
+def epilogue_streams(kernel: Kernel, roles: Roles) -> list[Stream]:
+    """List what the epilogue reads or writes in runs along the columns, if it is too large to be in the cache."""
+    places = [Stream(store.buffer, store.address, True) for store in kernel.stores]
+    places += [Stream(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
+    found: dict[Buffer, Stream] = {}
+    for stream in places:
+        is_run = is_plain(stream.address, kernel.loops) and step_of(stream.address, roles.column) == 1
+        if is_run and step_of(stream.address, roles.rows[-1]) and stream.buffer.nbytes > OWN_CACHE_BYTES:
+            found.setdefault(stream.buffer, stream)
+    return list(found.values())

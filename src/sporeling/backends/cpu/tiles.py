@@ -34,10 +34,10 @@ def choose_tile(machine: Target, scalar: str, rows: int, columns: int) -> Tile:
     return Tile(scalar, lanes, height, vectors)
 
 
-def prefetch_columns(tile: Tile, line: Reg, column: Reg) -> None:
+def prefetch_columns(tile: Tile, line: Reg, column: Reg, for_writing: bool = False) -> None:
     """Ask for as much of a row as a tile is wide."""
     for at in range(0, tile.columns, 64 // SIZES[tile.scalar]):
-        line.builder.prefetch(line.offset(column + at, tile.scalar))
+        line.builder.prefetch(line.offset(column + at, tile.scalar), for_writing)
 
 
 class Upcoming(NamedTuple):

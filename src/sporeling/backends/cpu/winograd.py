@@ -320,10 +320,10 @@ class _Writer:
 
     def _prefetch_box(self, corner: Frame, sides: Mapping[Var, int]) -> None:
         """Ask for what the epilogue will touch."""
-        for buffer, address in epilogue_streams(self.kernel, self.pattern.roles):
-            cells = [self.emitter.locate(buffer, address, corner)[0]] if buffer.nbytes > OWN_CACHE_BYTES else []
-            for axis, side in sides.items() if cells else ():
+        for buffer, address, is_written in epilogue_streams(self.kernel, self.pattern.roles):
+            cells = [self.emitter.locate(buffer, address, corner)[0]]
+            for axis, side in sides.items():
                 pitch = self.size(int(step_of(address, axis)) * buffer.dtype.itemsize, (buffer, axis))
                 cells = [cell.offset(pitch * turn) for cell in cells for turn in range(side)]
             for cell in cells:
-                self.builder.prefetch(cell)
+                self.builder.prefetch(cell, is_written)

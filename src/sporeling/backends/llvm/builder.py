@@ -374,9 +374,9 @@ class Builder:
             self.pure(scalar, lanes, text, pointer, mask or pointer) if invariant else self.effect(text, scalar, lanes)
         )
 
-    def prefetch(self, pointer: Reg) -> None:
+    def prefetch(self, pointer: Reg, for_writing: bool = False) -> None:
         """Ask for a cache line. The address need not be valid."""
-        hints = [self.const(hint, "i32") for hint in (0, 3, 1)]  # For reading, into all levels, of data.
+        hints = [self.const(hint, "i32") for hint in (for_writing, 3, 1)]  # Into all levels, of data.
         self.effect(self.declare("llvm.prefetch.p0", "void", pointer, *hints))
 
     def store(self, pointer: Reg, value: Reg, mask: Reg | None = None) -> None:
