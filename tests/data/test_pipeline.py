@@ -160,8 +160,9 @@ def test_padding_and_buckets():
     ragged = ds.GeneratorDataset([np.full(n, n) for n in (1, 3, 1, 2)], "x", shuffle=False)
     assert column(ragged.padded_batch(2, pad_info={})) == [[[1, 0, 0], [3, 3, 3]], [[1, 0], [2, 2]]]
     assert column(ragged.batch(2, pad_info={"x": ([2], 9)}))[0] == [[1, 9], [3, 3]]
-    buckets = ragged.bucket_batch_by_length("x", [2, 5], [2, 3, 1], pad_to_bucket_boundary=True)
-    assert column(buckets) == [[[1], [1]], [[3, 3, 3, 0], [2, 2, 0, 0]]]
+    for pad_info, padded in [({"x": ([None], 9)}, [[3, 3, 3, 9], [2, 2, 9, 9]]), (None, [[3, 3, 3], [2, 2, 0]])]:
+        buckets = ragged.bucket_batch_by_length("x", [2, 5], [2, 3, 1], None, pad_info, pad_to_bucket_boundary=True)
+        assert column(buckets) == [[[1], [1]], padded]
     assert ragged.output_shapes(estimate=True) == [[None]]
 
 
@@ -220,6 +221,38 @@ def test_later_rows_see_sync_updates_and_callbacks():
     assert column(numbers(3).map(lambda x: state["shift"], callbacks=Steps()).batch(3)) == [[1, 2, 3]]
 
 
+def test_a_repeat_is_no_new_epoch():
+    told = []
+
+    class Epochs(ds.DSCallback):
+        def ds_epoch_end(self, context):
+            told.append((context.cur_epoch_num, context.cur_step_num_in_epoch))
+
+    dataset = numbers(2).map(abs, callbacks=Epochs())
+    dataset = dataset.batch(lambda info: info.get_epoch_num() + 1, per_batch_map=lambda x, info: info.get_epoch_num())
+    assert epochs(dataset.repeat(2)) == [[0, 0, 0, 0], [1, 1]]
+    assert told == [(1, 4), (2, 4)]
+
+
+@pytest.mark.parametrize(
+    ("act", "error", "message"),
+    [
+        (lambda: rows(numbers(3, sampler=[1.5])), TypeError, "ints"),
+        (lambda: rows(numbers(3, sampler=ds.SequentialSampler(3))), RuntimeError, "start_index"),
+        (lambda: rows(numbers(1, sampler=ds.WeightedRandomSampler([1, 0]))), RuntimeError, "weights"),
+        (lambda: ds.RandomSampler(shuffle=ds.Shuffle.FALSE), TypeError, "shuffle"),
+        (lambda: ds.RandomSampler(shuffle=ds.Shuffle.FILES), NotImplementedError, "FILES"),
+        (lambda: ds.NumpySlicesDataset((1, 2)), ValueError, "length"),
+        (lambda: transforms.Concatenate(0, np.array([300]))(np.int8([1])), RuntimeError, "int8"),
+        (lambda: transforms.Fill(1)(["a"]), RuntimeError, "text and numbers"),
+        (lambda: transforms.PadEnd([2], 1)(["a"]), RuntimeError, "text and numbers"),
+    ],
+)
+def test_values_that_would_be_misread_are_refused(act, error, message):
+    with pytest.raises(error, match=message):
+        act()
+
+
 def test_failing_rows_can_be_skipped():
     ds.config.set_error_samples_mode(ds.ErrorSamplesMode.SKIP)
     try:
@@ -237,6 +270,7 @@ def test_failing_rows_can_be_skipped():
         (transforms.PadEnd([3], "pad"), ["a"], ["a", "pad", "pad"]),
         (transforms.Slice(0, [2, 0]), [[1, 2, 3], [4, 5, 6]], [[3, 1]]),
         (transforms.Mask(transforms.Relational.GE, 2, ms.int8), [1, 2], [0, 1]),
+        (transforms.Slice(True, np.int64(1)), [[1, 2], [4, 5]], [[2], [5]]),
         (transforms.Concatenate(0, np.array([7]), np.array([9])), [1], [7, 1, 9]),
         (transforms.Fill(4), [1, 2], [4, 4]),
         (transforms.Compose([lambda x: x + 1, transforms.RandomApply([np.negative], 1.0)]), [1], [-2]),

@@ -26,6 +26,10 @@ VOCAB = text.Vocab.from_list(["he", "##llo", "世", "!"], ["[UNK]", "[CLS]"])
         (text.PythonTokenizer(str.split), "a b", ["a", "b"]),
         (text.Lookup(VOCAB, "[UNK]"), [["he", "she"]], [[2, 0]]),
         (text.CaseFold(), ["Straße"], ["strasse"]),
+        (text.CaseFold(), ["A\u00adB"], ["ab"]),
+        (text.BasicTokenizer(True), "Co\u00adop\u200berate", ["cooperate"]),
+        (text.WhitespaceTokenizer(), "a\u00a0b\x1cc", ["a", "b\x1cc"]),
+        (text.RegexReplace("(a)", r"\$1\n\\\u0041$1"), "a", r"$1n\Aa"),
         (text.NormalizeUTF8(), ["ﬁ"], ["fi"]),
         (text.RegexReplace("(a)", "$1x", False), "aa", "axa"),
         (text.ToNumber(ms.int8), ["-3"], [-3]),
@@ -39,6 +43,25 @@ VOCAB = text.Vocab.from_list(["he", "##llo", "世", "!"], ["[UNK]", "[CLS]"])
 def test_transforms_called_and_mapped(transform, value, expected):
     assert transform(value).tolist() == expected
     assert column(ds.NumpySlicesDataset(np.array([value])).map(transform)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("act", "error", "message"),
+    [
+        (lambda: text.RegexTokenizer("[[:punct:]]"), NotImplementedError, "delim_pattern"),
+        (lambda: text.RegexReplace(r"\p{P}", ""), NotImplementedError, "pattern"),
+        (lambda: text.RegexReplace("(", ""), ValueError, "pattern"),
+        (lambda: text.ToNumber(ms.int32)("1_0"), RuntimeError, "1_0"),
+        (lambda: text.ToNumber(ms.int8)("128"), RuntimeError, "128"),
+        (lambda: text.ToNumber(ms.float16)("1e6"), RuntimeError, "1e6"),
+        (lambda: text.Ngram(2, "ab"), ValueError, "left_pad"),
+        (lambda: text.Ngram(2)("ab"), ValueError, "dimensions"),
+        (lambda: text.Vocab.from_dataset(ds.NumpySlicesDataset(["a"]), top_k=-1), ValueError, "top_k"),
+    ],
+)
+def test_refusals(act, error, message):
+    with pytest.raises(error, match=message):
+        act()
 
 
 def test_offsets_count_bytes():

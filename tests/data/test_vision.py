@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 import mindspore.dataset as ds
 from mindspore.dataset import transforms, vision as v
@@ -156,6 +156,62 @@ def test_labels_are_mixed_as_the_images_are(transform):
     assert not np.allclose(labels, np.eye(4))
 
 
+RECOLOURING = [
+    v.AdjustGamma(0.5),
+    v.AdjustHue(0.2),
+    v.AutoContrast(9.0),
+    v.Equalize(),
+    v.Invert(),
+    v.RandomGrayscale(1),
+]
+
+
+@pytest.mark.parametrize("transform", RECOLOURING, ids=lambda transform: type(transform).__name__)
+def test_colour_changes_keep_transparency_and_look_through_a_palette(transform):
+    pixels = noise(20, 30, 4)
+    opaque = Image.fromarray(pixels[..., :3])
+    np.testing.assert_array_equal(transform(Image.fromarray(pixels)), np.dstack([transform(opaque), pixels[..., 3]]))
+    np.testing.assert_array_equal(transform(opaque.quantize(9)), transform(opaque.quantize(9).convert("RGB")))
+
+
+def test_other_dtypes_and_more_axes():
+    pixels = noise(2, 4, 5, 5)
+    np.testing.assert_array_equal(
+        v.Pad(1, 7)(pixels[0]), np.pad(pixels[0], [(1, 1), (1, 1), (0, 0)], constant_values=7)
+    )
+    np.testing.assert_array_equal(v.AdjustGamma(2)(np.int32([[51, 255]])), np.int32([[10, 255]]), strict=True)
+    resize = v.Resize(3, v.Inter.PILCUBIC)
+    np.testing.assert_array_equal(resize(pixels[..., :3]), list(map(resize, pixels[..., :3])))
+    assert (v.get_image_size(pixels), v.get_image_num_channels(pixels)) == ([4, 5], 5)
+
+
+@pytest.mark.parametrize("pixels", [noise(4, 5, 3), noise(4, 5, 4), noise(4, 5) * np.uint16(255), noise(4, 5) > 99])
+def test_reading_unchanged_keeps_depth_and_channels(pixels, tmp_path):
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    expected = np.atleast_3d(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
+    np.testing.assert_array_equal(v.read_image(tmp_path / "a.png"), expected, strict=True)
+
+
+def test_reading_in_colour_turns_a_photo_upright(tmp_path):
+    path, exif = tmp_path / "a.jpg", Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(noise(4, 5, 3)).save(path, exif=exif)
+    np.testing.assert_array_equal(v.read_image(path, v.ImageReadMode.COLOR), np.rot90(v.read_image(path), -1))
+    path.write_bytes(b"no image")
+    with pytest.raises(RuntimeError, match=r"a\.jpg"):
+        v.read_image(path)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [[transforms.Mask(transforms.Relational.GT, "a")], [v.ToPIL()], [np.asarray, v.ToPIL()]],
+    ids=["by-batch", "by-image", "by-row"],
+)
+def test_what_a_library_refuses_is_reported_under_the_transform(steps):
+    with pytest.raises(RuntimeError, match=rf"'{type(steps[-1]).__name__}'.*float64 of shape \(4, 5, 3\)"):
+        arrays(ds.NumpySlicesDataset(np.zeros((2, 4, 5, 3))).map(steps))
+
+
 def test_colour_spaces():
     import colorsys
 
@@ -187,6 +243,18 @@ def test_the_old_modules_keep_their_layouts_and_types():
         (lambda: v.Normalize(MEAN, STD)(noise(3, 4, 4)), RuntimeError, "is_hwc"),
         (lambda: v.Resize(4)(noise(99)), RuntimeError, "decoded"),
         (lambda: v.Decode()(noise(4, 4, 3)), RuntimeError, "decoded already"),
+        (lambda: v.HorizontalFlip()(noise(0, 4, 3)), RuntimeError, "empty"),
+        (lambda: v.RandomCrop(2)(noise(4, 4, 3), noise(5, 5)), RuntimeError, "one size"),
+        (lambda: v.SlicePatches(5, 1, v.SliceMode.DROP)(noise(4, 4, 3)), RuntimeError, "5x1 patches"),
+        (lambda: v.Erase(5, 0, 1, 1)(noise(4, 4, 3)), RuntimeError, "outside"),
+        (lambda: v.Erase(0, 0, 1, 1, (1, 2))(noise(4, 4, 3)), RuntimeError, "'Erase'"),
+        (lambda: v.Erase(0, 0, 1, 1, 300), ValueError, "value"),
+        (lambda: v.RandomErasing()(noise(4, 4)), ValueError, "3 dimensions"),
+        (lambda: v.GaussianBlur(3, (1, 2, 3)), TypeError, "sigma"),
+        (lambda: v.Affine(0, (0,), 1, 0), TypeError, "translate"),
+        (lambda: v.Rotate(9, center=(1,)), TypeError, "center"),
+        (lambda: v.encode_png(np.zeros((2, 2))), RuntimeError, "uint8"),
+        (lambda: transforms.Compose([lambda image: 1 // 0])(noise(4)), ZeroDivisionError, "zero"),
     ],
 )
 def test_refusals(act, error, message):

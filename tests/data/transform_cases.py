@@ -56,6 +56,10 @@ ARRAYS = {
     "posterize": lambda: v.Posterize(3),
     "solarize": lambda: v.Solarize((90, 170)),
     "erase": lambda: v.Erase(1, 2, 5, 6, (1, 2, 3)),
+    "erase-across-the-edge": lambda: v.Erase(14, 20, 5, 6, 7),
+    "solarize-equal-ends": lambda: v.Solarize((90, 90)),
+    "~resized-crop-square": lambda: v.ResizedCrop(1, 2, 12, 15, 9),
+    "~blur-one-sigma": lambda: v.GaussianBlur((3, 7), (1.0, 0)),
     "patches": lambda: v.SlicePatches(3, 2),
     "rotate": lambda: v.Rotate(-40, center=(5, 7)),
     "rotate-quarter": lambda: v.Rotate(90, expand=True),
@@ -76,7 +80,14 @@ IMAGES = {
     "ten-crop": lambda: v.TenCrop((4, 6)),
     "resize-antialias": lambda: v.Resize(9, Inter.ANTIALIAS),
 }
+FOUR_CHANNELS = {
+    "pad/rgba-image": lambda: v.Pad(1, (10, 20, 30)),
+    "center-crop-padding/rgba-image": lambda: v.CenterCrop((19, 28)),
+    "patches/rgba": lambda: v.SlicePatches(3, 2, fill_value=9),
+}
 CASES = {
+    **FOUR_CHANNELS,
+    "invert/float": v.Invert,
     **{f"{name}/array": make for name, make in {**BOTH, **ARRAYS}.items()},
     **{f"{name}/image": make for name, make in {**BOTH, **IMAGES}.items()},
 }
@@ -85,7 +96,9 @@ CASES = {
 
 def result(name):
     pixels = np.random.RandomState(0).randint(20, 230, (16, 23, 3), np.uint8)
-    output = CASES[name]()(Image.fromarray(pixels) if name.endswith("/image") else pixels)
+    pixels = np.dstack([pixels, pixels[::-1, :, 0]]) if name in FOUR_CHANNELS else pixels
+    pixels = pixels.astype(np.float32) if name.endswith("/float") else pixels
+    output = CASES[name]()(Image.fromarray(pixels) if name.endswith("image") else pixels)
     return np.array([np.asarray(part) for part in output]) if isinstance(output, tuple) else np.asarray(output)
 
 

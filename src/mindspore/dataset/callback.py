@@ -35,23 +35,30 @@ class DSCallback:
         """Act after a row was mapped."""
 
 
-def observed(
-    rows: Iterator[Chunk], callbacks: Sequence[DSCallback], epoch: int, steps: Iterator[int]
-) -> Iterator[Chunk]:
-    """Yield chunks of one row each, calling the callbacks around them."""
-    context = SimpleNamespace(cur_epoch_num=0, cur_step_num=0, cur_step_num_in_epoch=0)
-    for callback in callbacks if not epoch else ():
-        callback.ds_begin(context)
-    context.cur_epoch_num = epoch + 1
-    for callback in callbacks:
-        callback.ds_epoch_begin(context)
-    for number, row in enumerate(rows):
-        context.cur_step_num, context.cur_step_num_in_epoch = next(steps), number + 1
-        due = [callback for callback in callbacks if not number % callback.step_size]
-        for callback in due:
-            callback.ds_step_begin(context)
-        yield row
-        for callback in due:
-            callback.ds_step_end(context)
-    for callback in callbacks:
-        callback.ds_epoch_end(context)
+class Observer:
+    """Calls the callbacks of one iterator's `map`, which the `repeat`s after it go through `passes` times an epoch."""
+
+    def __init__(self, callbacks: Sequence[DSCallback], passes: int) -> None:
+        self._callbacks, self._passes = callbacks, passes
+        self._context = SimpleNamespace(cur_epoch_num=0, cur_step_num=0, cur_step_num_in_epoch=0)
+
+    def observed(self, rows: Iterator[Chunk], turn: int) -> Iterator[Chunk]:
+        """Yield the chunks of one pass, which have one row each, calling the callbacks around them."""
+        (epoch, place), context = divmod(turn, self._passes), self._context
+        for callback in self._callbacks if not context.cur_epoch_num else ():
+            callback.ds_begin(context)
+        if not place:
+            context.cur_epoch_num, context.cur_step_num_in_epoch = epoch + 1, 0
+            for callback in self._callbacks:
+                callback.ds_epoch_begin(context)
+        for row in rows:
+            due = [callback for callback in self._callbacks if not context.cur_step_num_in_epoch % callback.step_size]
+            context.cur_step_num += 1
+            context.cur_step_num_in_epoch += 1
+            for callback in due:
+                callback.ds_step_begin(context)
+            yield row
+            for callback in due:
+                callback.ds_step_end(context)
+        for callback in self._callbacks if place == self._passes - 1 else ():
+            callback.ds_epoch_end(context)

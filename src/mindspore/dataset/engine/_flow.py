@@ -98,6 +98,8 @@ class Run:
         self.rank = _groups.world().rank if _groups.GlobalComm.INITED else 0
         self.in_lockstep = in_lockstep or config.get_debug_mode()
         """Whether rows are made only when they are asked for."""
+        self.passes = 1
+        """How often, in each epoch, the `repeat`s after the part that is being planned go through it."""
         self._crews: list[_Crew] = []
         self._parts = itertools.count()
         self._fixed: tuple[int, Iterator[int]] | None = None
@@ -116,6 +118,13 @@ class Run:
         outer, self._fixed = self._fixed, (seed, itertools.count())
         yield
         self._fixed = outer
+
+    @contextlib.contextmanager
+    def repeated(self, count: int) -> Iterator[None]:
+        """Tell what is planned in this block that `count` of its passes make one."""
+        self.passes *= count
+        yield
+        self.passes //= count
 
     def seeded(self, chunks: Callable[[], Iterator[Chunk]], epoch: int, part: int) -> Iterator[Chunk]:
         """Yield chunks that users' code makes, giving that code random numbers of its own if a seed is set."""

@@ -30,33 +30,31 @@ class BatchInfo:
         return self._number
 
     def get_epoch_num(self) -> int:
-        """Return the epoch, from 0."""
+        """Return the iterator's epoch, from 0. A `repeat` does not count."""
         return self._epoch
 
 
-def _pad(name: str, column: Column, pad_info: PadInfo, extent: int | None) -> Column:
+def _pad(name: str, column: Column, pad_info: PadInfo) -> Column:
     values, (shape, value) = cells(column), pad_info.get(name) or (None, None)
     rank = values[0].ndim if shape is None else len(shape)
     if any(array.ndim != rank for array in values):
         raise RuntimeError(f"For padding, all rows of column '{name}' must have {rank} dimensions.")
     largest = [max(sizes) for sizes in zip(*[array.shape for array in values])]
-    target = [
-        (extent or most) if size in (None, -1) else size or 0 for size, most in zip(shape or [None] * rank, largest)
-    ]
+    target = [most if size is None or size == -1 else size for size, most in zip(shape or largest, largest)]
     return [pad_end(array, target, value) for array in values]
 
 
-def _padded(names: list[str], pad_info: PadInfo, chunk: Chunk, extent: int | None = None) -> list[Column]:
-    """Pad the columns in `pad_info`, or all if it is empty. `extent` stands in for sizes that it leaves open."""
+def _padded(names: list[str], pad_info: PadInfo, chunk: Chunk) -> list[Column]:
+    """Pad the columns in `pad_info`, or all if it is empty."""
     _checks.positions("padded_batch", list(pad_info), names)
     return [
-        _pad(name, column, pad_info, extent) if not pad_info or name in pad_info else column
+        _pad(name, column, pad_info) if not pad_info or name in pad_info else column
         for name, column in zip(names, chunk.columns)
     ]
 
 
-def _collate(names: list[str], pad_info: PadInfo | None, chunk: Chunk, extent: int | None = None) -> Chunk:
-    columns = chunk.columns if pad_info is None else _padded(names, pad_info, chunk, extent)
+def _collate(names: list[str], pad_info: PadInfo | None, chunk: Chunk) -> Chunk:
+    columns = chunk.columns if pad_info is None else _padded(names, pad_info, chunk)
     return chunk.holding([[stacked(name, column)] for name, column in zip(names, columns)], 1)
 
 
@@ -112,21 +110,21 @@ class BatchDataset(Dataset):
     def _plan(self, run: Run) -> Flow:
         flow, hint = self.children[0]._plan(run), None if callable(self.batch_size) else self.batch_size
         is_large = (hint is None or hint > _flow.TASK_ROWS) and any(stage.is_rowwise for stage in flow.stages)
-        source = run.settle(flow) if is_large or not flow.is_aligned else flow
+        source, passes = run.settle(flow) if is_large or not flow.is_aligned else flow, run.passes
 
         def open_(epoch: int, rows: int | None) -> Iterator[Chunk]:
-            return regrouped(source.open(epoch, hint), self._sizes(epoch), self.drop_remainder)
+            return regrouped(source.open(epoch, hint), self._sizes(epoch // passes), self.drop_remainder)
 
         grouped = source._replace(open=open_)
         if self.per_batch_map is not None:
-            apply = functools.partial(_map_batch, self.per_batch_map, self._replacement())
+            apply = functools.partial(_map_batch, self.per_batch_map, self._replacement(), passes)
             grouped = grouped.then(_flow.user_stage(apply, self.num_parallel_workers, self.python_multiprocessing))
         return grouped.then(Stage(functools.partial(_collate, self.get_col_names(), self.pad_info), keeps_rows=False))
 
 
-def _map_batch(function: Callable[..., Any], replacement: Replacement, chunk: Chunk) -> Chunk:
+def _map_batch(function: Callable[..., Any], replacement: Replacement, passes: int, chunk: Chunk) -> Chunk:
     inputs = [list(map(_values.owned, cells(chunk.columns[position]))) for position in replacement.sources]
-    returned = function(*inputs, BatchInfo(chunk.epoch, chunk.number))
+    returned = function(*inputs, BatchInfo(chunk.epoch // passes, chunk.number))
     is_several = isinstance(returned, tuple) or (isinstance(returned, list) and replacement.count > 1)
     results: list[Column] = [
         [_values.cell(item) for item in result] if isinstance(result, list | tuple) else _values.cell(result)
@@ -181,14 +179,22 @@ class BucketBatchByLengthDataset(Dataset):
     def _size(self) -> None:
         return None
 
-    def _batch(self, names: list[str], bucket: int, rows: list[Row]) -> Chunk:
-        if self.pad_to_bucket_boundary and bucket == len(self.bucket_boundaries):
+    def _extent(self, bucket: int, size: int | None) -> int | None:
+        if not self.pad_to_bucket_boundary or size not in (None, -1):
+            return size
+        if bucket == len(self.bucket_boundaries):
             raise RuntimeError(
                 f"For 'bucket_batch_by_length', 'pad_to_bucket_boundary' needs lengths "
                 f"below {self.bucket_boundaries[-1]}."
             )
-        extent = self.bucket_boundaries[bucket] - 1 if self.pad_to_bucket_boundary else None
-        return _collate(names, self.pad_info, from_rows(rows), extent)
+        return self.bucket_boundaries[bucket] - 1
+
+    def _batch(self, names: list[str], bucket: int, rows: list[Row]) -> Chunk:
+        pad_info = dict(self.pad_info)
+        for name, entry in self.pad_info.items():
+            if entry and entry[0]:
+                pad_info[name] = [self._extent(bucket, size) for size in entry[0]], entry[1]
+        return _collate(names, pad_info, from_rows(rows))
 
     def _plan(self, run: Run) -> Flow:
         flow, names = run.settle(self.children[0]._plan(run)), self.get_col_names()

@@ -145,7 +145,10 @@ class Dataset:
         pad_to_bucket_boundary: bool = False,
         drop_remainder: bool = False,
     ) -> Dataset:
-        """Batch and pad rows of similar length. Each boundary is the least length of the next bucket."""
+        """Batch and pad rows of similar length. Each boundary is the least length of the next bucket.
+
+        With `pad_to_bucket_boundary`, each None within a shape in `pad_info` is the bucket's greatest length.
+        """
         padding = pad_info, pad_to_bucket_boundary, drop_remainder
         return batching.BucketBatchByLengthDataset(
             self, column_names, bucket_boundaries, bucket_batch_sizes, element_length_function, *padding

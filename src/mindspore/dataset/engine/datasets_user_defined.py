@@ -205,7 +205,7 @@ class NumpySlicesDataset(ArrayDataset):
         self._columns = [_column(values) for values in given]
         default = list(data) if isinstance(data, Mapping) else [f"column_{n}" for n in range(len(given))]
         self.column_names = _checks.names(op, "column_names", column_names or default)
-        lengths = [len(column) for column in self._columns]
+        lengths = [len(column) if getattr(column, "ndim", 1) else 0 for column in self._columns]
         if len(set(lengths)) != 1 or not lengths[0]:
             raise ValueError(f"For '{op}', the columns must have one length, which is not 0, but got {lengths}.")
         if len(self.column_names) != len(given):

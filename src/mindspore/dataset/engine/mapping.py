@@ -122,12 +122,12 @@ class MapDataset(Dataset):
         options = self.operations, self._replacement(), self.num_parallel_workers, self.python_multiprocessing
         if not self.callbacks:
             return mapped(self.children[0]._plan(run), *options)
-        from mindspore.dataset.callback import observed
+        from mindspore.dataset.callback import Observer
 
-        source, steps = run.settle(self.children[0]._plan(run)), itertools.count(1)
+        source, observer = run.settle(self.children[0]._plan(run)), Observer(self.callbacks, run.passes)
 
         def open_(epoch: int, rows: int | None) -> Iterator[Chunk]:
-            return observed(regrouped(source.open(epoch, 1), itertools.repeat(1)), self.callbacks, epoch, steps)
+            return observer.observed(regrouped(source.open(epoch, 1), itertools.repeat(1)), epoch)
 
         return run.settle(mapped(Flow(open_), *options))
 

@@ -83,10 +83,12 @@ class RepeatDataset(Dataset):
         self.count = -1 if count in (None, -1) else check.positive_int("repeat", "count", count)
 
     def _plan(self, run: Run) -> Flow:
-        flow = self.children[0]._plan(run)
-        if self.count == 1:
-            return flow
-        flow, count = flow if flow.is_aligned else run.settle(flow), _ENDLESS_STRIDE if self.count < 0 else self.count
+        count = _ENDLESS_STRIDE if self.count < 0 else self.count
+        with run.repeated(count):
+            planned = self.children[0]._plan(run)
+        if count == 1:
+            return planned
+        flow = planned if planned.is_aligned else run.settle(planned)
 
         def open_(epoch: int, rows: int | None) -> Iterator[Chunk]:
             for turn in range(epoch * count, (epoch + 1) * count):

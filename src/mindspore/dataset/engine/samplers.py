@@ -75,7 +75,10 @@ class Sampler:
 
     def _choose(self, population: Population) -> Array:
         self.dataset_size = population.size
-        return np.fromiter(itertools.islice(self, self.num_samples or None), np.int64)
+        chosen = np.array(list(itertools.islice(self, self.num_samples or None)))
+        if chosen.size and (chosen.ndim > 1 or chosen.dtype.kind not in "iu"):
+            raise TypeError(f"For '{type(self).__name__}', a sampler's indices must be ints, but got {chosen}.")
+        return chosen.astype(np.int64)
 
     def _indices(self, population: Population, is_counting: bool = False) -> Array:
         """Return an epoch's rows. Merely counting them does not end an epoch."""
@@ -128,6 +131,10 @@ class SequentialSampler(Sampler):
         self.start_index = _checks.optional_count("SequentialSampler", "start_index", start_index) or 0
 
     def _choose(self, population: Population) -> Array:
+        if self.start_index >= population.size:
+            raise RuntimeError(
+                f"For 'SequentialSampler', 'start_index' must be below {population.size}, but got {self.start_index}."
+            )
         return np.arange(self.start_index, population.size)
 
 
@@ -139,6 +146,10 @@ class RandomSampler(Sampler):
     ) -> None:
         super().__init__(num_samples)
         self.replacement = check.boolean("RandomSampler", "replacement", replacement)
+        if shuffle is Shuffle.FALSE or not isinstance(shuffle, Shuffle):
+            raise TypeError(f"For 'RandomSampler', 'shuffle' must be a Shuffle other than FALSE, but got {shuffle!r}.")
+        if shuffle in (Shuffle.FILES, Shuffle.INFILE):
+            raise NotImplementedError(f"For 'RandomSampler', {shuffle!r} is not supported. Give it to the dataset.")
 
     def _choose(self, population: Population) -> Array:
         size, generator = population.size, population.generator
@@ -181,6 +192,10 @@ class WeightedRandomSampler(Sampler):
             raise RuntimeError("For 'WeightedRandomSampler', 'weights' must be finite, at least 0, and not all 0.")
 
     def _choose(self, population: Population) -> Array:
+        if len(self.weights) > population.size:
+            raise RuntimeError(
+                f"For 'WeightedRandomSampler', there are {len(self.weights)} 'weights' for {population.size} rows."
+            )
         count = population.size if self.replacement else np.count_nonzero(self.weights)
         chances = self.weights / self.weights.sum()
         size = min(count, self.num_samples or count)

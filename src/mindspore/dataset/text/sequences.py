@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
+import contextlib
 from collections.abc import Sequence
 
 import numpy as np
 
-from mindspore.dataset.text.tokenizers import normalized
+from mindspore.dataset.text import _unicode
 from mindspore.dataset.text.utils import NormalizeForm, Vocab, to_str
 from mindspore.dataset.transforms._base import Transform
 from sporeling.base import check, dtypes
@@ -46,10 +45,10 @@ class Lookup(_EachString):
 
 
 class CaseFold(_EachString):
-    """Gives lower case, in the normal form NFKC."""
+    """Gives lower case without invisible characters, in the normal form NFKC."""
 
     def _convert(self, text: str) -> str:
-        return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        return _unicode.folded(text)
 
 
 class NormalizeUTF8(_EachString):
@@ -59,14 +58,15 @@ class NormalizeUTF8(_EachString):
         self.normalize_form = check.instance("NormalizeUTF8", "normalize_form", normalize_form, NormalizeForm)
 
     def _convert(self, text: str) -> str:
-        return normalized(text, self.normalize_form)
+        return _unicode.normalized(text, self.normalize_form)
 
 
 class RegexReplace(_EachString):
     """Replaces all matches of a pattern of Python's `re`, or the first. In `replace`, "$1" is the first group."""
 
     def __init__(self, pattern: str, replace: str, replace_all: bool = True) -> None:
-        self.pattern, self.replace = re.compile(pattern), re.sub(r"\$(\d)", r"\\g<\1>", replace)
+        self.pattern = _unicode.pattern("RegexReplace", "pattern", pattern)
+        self.replace = _unicode.template(check.instance("RegexReplace", "replace", replace, str))
         self.replace_all = check.boolean("RegexReplace", "replace_all", replace_all)
 
     def _convert(self, text: str) -> str:
@@ -80,15 +80,11 @@ class ToNumber(_EachString):
         self.data_type = dtypes.resolve("ToNumber", "data_type", data_type)
         check.dtype("ToNumber", "data_type", self.data_type, dtypes.REAL)
 
-    def _convert(self, text: str) -> float:
-        least, most = dtypes.extremes(self.data_type)
-        try:
-            number = float(text) if self.data_type.is_float else int(text)
-        except ValueError:
-            number = None
-        if number is None or number < least or number > most:
-            raise RuntimeError(f"For 'ToNumber', {text!r} is no number of type {self.data_type}.")
-        return number
+    def _convert(self, text: str) -> object:
+        if "_" not in text:  # Python reads "1_0" as 10.
+            with contextlib.suppress(ValueError, ArithmeticError), np.errstate(over="raise"):
+                return self.data_type.numpy.type(float(text) if self.data_type.is_float else int(text))
+        raise RuntimeError(f"For 'ToNumber', {text!r} is no number of type {self.data_type}.")
 
 
 class AddToken(Transform):
@@ -153,9 +149,13 @@ class Ngram(Transform):
         separator: str = " ",
     ) -> None:
         self.ngrams = check.integers("Ngram", "n", n, 1)
+        for name, pad in (("left_pad", left_pad), ("right_pad", right_pad)):
+            if not isinstance(pad, tuple | list) or list(map(type, pad)) != [str, int] or pad[1] < 0:
+                raise ValueError(f"For 'Ngram', '{name}' must be a token and a count, but got {pad!r}.")
         self.left_pad, self.right_pad, self.separator = left_pad, right_pad, separator
 
     def _apply(self, value: Array) -> Array:
+        check.rank("Ngram", "tokens", value.shape, 1)
         grams: list[str] = []
         for size in self.ngrams:
             before, after = [[token] * min(count, size - 1) for token, count in (self.left_pad, self.right_pad)]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from mindspore.dataset import _checks
+from mindspore.dataset.text import _unicode
 from mindspore.dataset.text.utils import NormalizeForm, Vocab, to_str
 from mindspore.dataset.transforms._base import Transform
 from sporeling.base import check
@@ -70,7 +71,8 @@ class RegexTokenizer(_Tokenizer):
 
     def __init__(self, delim_pattern: str, keep_delim_pattern: str = "", with_offsets: bool = False) -> None:
         super().__init__(with_offsets)
-        self._delimiter, self._kept = re.compile(delim_pattern), re.compile(keep_delim_pattern)
+        self._delimiter = _unicode.pattern("RegexTokenizer", "delim_pattern", delim_pattern)
+        self._kept = _unicode.pattern("RegexTokenizer", "keep_delim_pattern", keep_delim_pattern)
 
     def _tokens(self, text: str) -> Iterator[_Token]:
         return _located(_cut(text, self._delimiter, self._kept.fullmatch))
@@ -80,7 +82,8 @@ class WhitespaceTokenizer(RegexTokenizer):
     """Cuts at white space."""
 
     def __init__(self, with_offsets: bool = False) -> None:
-        super().__init__(r"\s+", "", with_offsets)
+        # Python counts four control characters as white space that Unicode does not.
+        super().__init__(r"[^\S\x1c-\x1f]+", "", with_offsets)
 
 
 class BasicTokenizer(_Tokenizer):
@@ -106,10 +109,10 @@ class BasicTokenizer(_Tokenizer):
 
     def _cleaned(self, text: str) -> str:
         if self.lower_case:
-            decomposed = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", text).casefold())
+            decomposed = unicodedata.normalize("NFD", _unicode.folded(text))
             text = "".join(character for character in decomposed if unicodedata.category(character) != "Mn")
         else:
-            text = normalized(text, self.normalization_form)
+            text = _unicode.normalized(text, self.normalization_form)
         return "".join(" " if unicodedata.category(character) in ("Cc", "Cf") else character for character in text)
 
     def _pieces(self, text: str) -> Iterator[tuple[str, bool]]:
@@ -124,11 +127,6 @@ class BasicTokenizer(_Tokenizer):
 
     def _tokens(self, text: str) -> Iterator[_Token]:
         return _located(self._pieces(text))
-
-
-def normalized(text: str, form: NormalizeForm) -> str:
-    """Return text in a normal form."""
-    return text if form is NormalizeForm.NONE else unicodedata.normalize(form.name, text)  # type: ignore[arg-type]
 
 
 class WordpieceTokenizer(_Tokenizer):

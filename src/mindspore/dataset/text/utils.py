@@ -64,7 +64,8 @@ class Vocab:
         while lines and not lines[-1]:
             lines.pop()
         words = [line.partition(delimiter)[0] for line in lines] if delimiter else lines
-        return cls.from_list(words[: None if vocab_size == -1 else vocab_size], special_tokens, special_first)
+        count = None if vocab_size == -1 else _checks.optional_count("Vocab.from_file", "vocab_size", vocab_size, 1)
+        return cls.from_list(words[:count], special_tokens, special_first)
 
     @classmethod
     def from_dataset(
@@ -77,6 +78,7 @@ class Vocab:
         special_first: bool = True,
     ) -> Vocab:
         """Number the `top_k` most frequent tokens whose counts lie in `freq_range`, and equal ones alphabetically."""
+        top_k = _checks.optional_count("Vocab.from_dataset", "top_k", top_k, 1)
         counts: collections.Counter[str] = collections.Counter()
         for row in (dataset.project(columns) if columns else dataset)._arrays():
             for value in row:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from PIL.Image import Image
@@ -50,13 +50,29 @@ class Transform:
     def __call__(self, *inputs: Any) -> Any:
         results = [
             np.array(result, order="C") if isinstance(result, np.ndarray | np.generic) else result
-            for result in self._on_row(*map(self._taken, inputs))
+            for result in _row_through(self, inputs)
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
     def device(self, device_target: str = "CPU") -> Transform:
         """Accept a hint on placement. Transforms run on the CPU."""
         return self
+
+
+def raise_for(transform: Transform, values: Sequence[Any], error: Exception) -> NoReturn:
+    """Raise what a library said of `values` as a failure of `transform`. Errors of users' code stay as they are."""
+    if transform._parts or isinstance(error, RuntimeError | MemoryError | Warning) or str(error).startswith("For '"):
+        raise error
+    given = " and ".join(f"{array.dtype} of shape {array.shape}" for array in map(np.asarray, values))
+    raise RuntimeError(f"For '{type(transform).__name__}', the input, {given}, does not fit: {error}") from error
+
+
+def _row_through(transform: Transform, values: Sequence[Any]) -> Sequence[Any]:
+    taken = list(map(transform._taken, values))
+    try:
+        return transform._on_row(*taken)
+    except Exception as error:
+        raise_for(transform, taken, error)
 
 
 def is_plain(operation: Operation) -> bool:
@@ -97,7 +113,7 @@ def in_turn(operations: Sequence[Operation], values: Sequence[Any]) -> Sequence[
     """Pass a row's values through operations. A function returns several values as a tuple."""
     for operation in operations:
         if isinstance(operation, Transform) and type(operation).__call__ in _OWN_CALLS:
-            values = operation._on_row(*map(operation._taken, values))
+            values = _row_through(operation, values)
         else:
             result = operation(*map(_values.owned, values))
             values = result if isinstance(result, tuple) else (result,)

@@ -74,7 +74,10 @@ class _Table(NamedTuple):
 
 def _each(steps: Sequence[Transform], value: Any) -> Any:
     for step in steps:
-        value = step._apply(value if type(value) is np.ndarray else step._taken(value))
+        try:
+            value = step._apply(value if type(value) is np.ndarray else step._taken(value))
+        except Exception as error:
+            _base.raise_for(step, [value], error)
     return value
 
 
@@ -84,7 +87,10 @@ def _as_cell(value: Any) -> Any:
 
 def _on_rows(steps: Sequence[Transform], column: Column) -> Column:
     for position, step in enumerate(steps):
-        done = step._bulk(column) if isinstance(column, np.ndarray) else None
+        try:
+            done = step._bulk(column) if isinstance(column, np.ndarray) else None
+        except Exception as error:
+            _base.raise_for(step, column[:1], error)
         if done is None:
             rest = steps[position:]
             return [_as_cell(_each(rest, value)) for value in cells(column)]

@@ -141,6 +141,11 @@ class OneHot(Transform):
         return self._rows(batch.reshape(len(batch), *batch[0].squeeze().shape))
 
 
+def _require_same_kind(op: str, array: Array, value: Any) -> None:
+    if (array.dtype.kind in "US") != (np.asarray(value).dtype.kind in "US"):
+        raise RuntimeError(f"For '{op}', text and numbers do not mix, but got {value!r} for data of {array.dtype}.")
+
+
 class Fill(Transform):
     """Sets every element to `fill_value`."""
 
@@ -148,6 +153,7 @@ class Fill(Transform):
         self.fill_value = fill_value
 
     def _apply(self, value: Array) -> Array:
+        _require_same_kind("Fill", value, self.fill_value)
         return np.full(value.shape, self.fill_value, None if value.dtype.kind in "US" else value.dtype)
 
 
@@ -171,7 +177,13 @@ class Concatenate(Transform):
 
     def _on_row(self, *values: Array) -> Sequence[Array]:
         parts = [part for part in (self.prepend, *values, self.append) if part is not None]
-        return [np.concatenate(parts, self.axis, dtype=None if values[0].dtype.kind in "US" else values[0].dtype)]
+        for part in parts:
+            _require_same_kind("Concatenate", values[0], part)
+        joined, dtype = np.concatenate(parts, self.axis), values[0].dtype
+        result = joined if dtype.kind in "US" else joined.astype(dtype, copy=False)
+        if dtype.kind in "biu" and (result != joined).any():
+            raise RuntimeError(f"For 'Concatenate', all values must fit the first column's {dtype}, but got {joined}.")
+        return [result]
 
     def _apply(self, value: Array) -> Array:
         return self._on_row(value)[0]
@@ -204,6 +216,8 @@ class Mask(Transform):
 
 def pad_end(array: Array, shape: Sequence[int], value: Any) -> Array:
     """Cut or fill the end of each axis to reach `shape`. The `value` None is zero or empty text."""
+    if value is not None:
+        _require_same_kind("padding", array, value)
     is_text = array.dtype.kind in "US"
     dtype = np.result_type(array, np.array(value)) if is_text and value is not None else array.dtype
     result = np.zeros(shape, dtype) if value is None else np.full(shape, value, dtype)
@@ -228,15 +242,15 @@ class PadEnd(Transform):
 
 
 class Slice(Transform):
-    """Takes an index, a list of them, a slice, or with None everything, on each leading axis. No axis is dropped."""
+    """Takes an index, a list of them, a slice, or with None or True all, on each leading axis. No axis is dropped."""
 
     def __init__(self, *slices: int | list[int] | slice | EllipsisType | None) -> None:
         self.slice_input_ = slices
 
     def _apply(self, value: Array) -> Array:
         for axis, kept in enumerate(self.slice_input_):
-            if kept is not None and kept is not Ellipsis:
-                value = value[(slice(None),) * axis + ([kept] if isinstance(kept, int) else kept,)]
+            if kept is not None and kept is not Ellipsis and kept is not True:
+                value = value[(slice(None),) * axis + ([kept] if isinstance(kept, int | np.integer) else kept,)]
         return value
 
 

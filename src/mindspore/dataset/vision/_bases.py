@@ -28,7 +28,10 @@ class Placed(Transform):
         return self._use(value, self._choose(*_geometry.size(value)))
 
     def _on_row(self, *values: Picture) -> Sequence[Picture]:
-        choice = self._choose(*_geometry.size(values[0]))
+        sizes = list(map(_geometry.size, values))
+        if len(set(sizes)) > 1:
+            raise RuntimeError(f"For '{type(self).__name__}', the images of a row must have one size, but got {sizes}.")
+        choice = self._choose(*sizes[0])
         return [self._use(value, choice) for value in values]
 
 

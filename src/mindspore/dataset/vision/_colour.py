@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -46,6 +46,19 @@ def _looked_up(op: str, image: Array, table: Array) -> Array:
     return cv2.LUT(_require_bytes(op, image), table.astype(np.uint8)).reshape(image.shape)
 
 
+def on_colours(work: Callable[[Image.Image], Image.Image], image: Picture) -> Picture:
+    """Apply a Pillow function of grey or RGB images. Transparency stays as it is, and a palette becomes RGB."""
+
+    def apply(picture: Image.Image) -> Image.Image:
+        if picture.mode not in ("LA", "RGBA"):
+            return work(picture.convert("RGB") if picture.mode == "P" else picture)
+        result = work(picture.convert(picture.mode[:-1]))
+        result.putalpha(picture.getchannel("A"))
+        return result
+
+    return by_pillow(apply, image)
+
+
 def brightness(image: Picture, factor: float) -> Picture:
     """Blend with black."""
     return (
@@ -83,9 +96,9 @@ def hue(image: Picture, turn: float) -> Picture:
     """Move each hue by a share of the colour circle."""
     shifted = np.stack([_LEVELS + np.uint8(int(turn * 255) % 256), _LEVELS, _LEVELS])
     if isinstance(image, Image.Image):
-        if len(image.getbands()) < 3:
+        if Image.getmodebase(image.mode) == "L":
             return image
-        return image.convert("HSV").point(shifted.ravel().tolist()).convert(image.mode)
+        return on_colours(lambda rgb: rgb.convert("HSV").point(shifted.ravel().tolist()).convert(rgb.mode), image)
     if not _is_colour("AdjustHue", image):
         return image
     if image.dtype == np.uint8:
@@ -100,15 +113,18 @@ def gamma(image: Picture, power: float, gain: float) -> Picture:
     """Raise each level, as a share of white, to `power`. White is 1 in a float image."""
     levels = gain * (_LEVELS / 255) ** power
     if isinstance(image, Image.Image):
-        return image.point(np.clip(levels * 255.999, 0, 255).astype(int).tolist() * len(image.getbands()))
+        table = np.clip(levels * 255.999, 0, 255).astype(int).tolist()
+        return on_colours(lambda picture: picture.point(table * len(picture.getbands())), image)
     if image.dtype.kind == "f":
         return np.clip(gain * image**power, 0, 1)
+    if image.dtype != np.uint8:
+        return np.clip(255 * gain * (image / 255) ** power, 0, 255).astype(image.dtype)
     return _looked_up("AdjustGamma", image, np.clip(levels * 255, 0, 255))
 
 
 def invert(image: Picture) -> Picture:
-    """Give the negative."""
-    return ImageOps.invert(image) if isinstance(image, Image.Image) else ~_require_bytes("Invert", image)
+    """Give the negative. White is 255, whatever the dtype."""
+    return on_colours(ImageOps.invert, image) if isinstance(image, Image.Image) else 255 - image
 
 
 def posterize(image: Array, bits: int) -> Array:
@@ -117,7 +133,8 @@ def posterize(image: Array, bits: int) -> Array:
 
 
 def solarize(image: Array, least: float, most: float) -> Array:
-    """Invert the levels from `least` to `most`."""
+    """Invert the levels from `least` to `most`, or if those are equal from there up."""
+    most = most if least < most else 255
     if image.dtype != np.uint8:
         return np.where((least <= image) & (image <= most), 255 - image, image)
     return _looked_up("Solarize", image, np.where((least <= _LEVELS) & (most >= _LEVELS), ~_LEVELS, _LEVELS))
@@ -126,7 +143,7 @@ def solarize(image: Array, least: float, most: float) -> Array:
 def equalize(image: Picture) -> Picture:
     """Flatten each channel's histogram."""
     if isinstance(image, Image.Image):
-        return ImageOps.equalize(image)
+        return on_colours(ImageOps.equalize, image)
     planes = cv2.split(_require_bytes("Equalize", image))
     return cv2.merge([cv2.equalizeHist(plane) for plane in planes]).reshape(image.shape)
 
@@ -135,4 +152,4 @@ def auto_contrast(image: Picture, cutoff: float, ignore: Sequence[int]) -> Pictu
     """Stretch each channel to all levels, disregarding `cutoff` percent at each end and the levels in `ignore`."""
     if not isinstance(image, Image.Image):
         _require_bytes("AutoContrast", image)
-    return by_pillow(lambda picture: ImageOps.autocontrast(picture, cutoff, ignore), image)
+    return on_colours(lambda picture: ImageOps.autocontrast(picture, cutoff, ignore), image)

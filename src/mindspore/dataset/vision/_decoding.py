@@ -22,7 +22,7 @@ _MARGIN_ROWS = 4
 """Colour is interpolated from the next rows, which must be decoded too for the rows above to be exact."""
 
 
-def _unreadable(data: Array, error: Exception) -> RuntimeError:
+def _unreadable(data: Array, error: Exception | str) -> RuntimeError:
     reason = "its format is unknown" if isinstance(error, UnidentifiedImageError) else error
     origin = getattr(data, "origin", "") or f"of {data.nbytes} bytes"
     return RuntimeError(f"The image {origin} cannot be decoded: {reason}")
@@ -37,8 +37,8 @@ def _bytes(data: Array) -> Array:
     return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
 
 
-def to_pillow(data: Array, mode: str | None = "RGB") -> Image.Image:
-    """Decode an image to `mode`, dropping transparency. None keeps grey images grey, and transparency."""
+def to_pillow(data: Array) -> Image.Image:
+    """Decode an image to RGB, dropping transparency."""
     content = _bytes(data)
     try:
         image: Image.Image = Image.open(io.BytesIO(content.data))
@@ -49,8 +49,31 @@ def to_pillow(data: Array, mode: str | None = "RGB") -> Image.Image:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.mode == "P" and image.has_transparency_data:
         image = image.convert("RGBA")
-    wanted = mode or (image.mode if image.mode in ("L", "RGBA") else "RGB")
-    return image if image.mode == wanted else image.convert(wanted)
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def to_channels(data: Array, flags: int) -> Array:
+    """Decode an image to (height, width, channels), as OpenCV's `flags` say. Colours come as RGB or RGBA."""
+    try:
+        pixels = cv2.imdecode(_bytes(data), flags)
+    except cv2.error as error:
+        raise _unreadable(data, error) from None
+    if pixels is None:
+        raise _unreadable(data, "it is damaged, or its format is unknown")
+    return pixels[..., None] if pixels.ndim == 2 else pixels.take((2, 1, 0, 3)[: pixels.shape[2]], 2)
+
+
+def extents(image: Array | Image.Image) -> tuple[int, int, int]:
+    """Return the height, the width and the number of channels. An array may have further axes before those."""
+    if isinstance(image, Image.Image):
+        return image.height, image.width, len(image.getbands())
+    shape = image.shape
+    if len(shape) < 2:
+        raise RuntimeError(f"An image must have at least 2 dimensions, but got shape {shape}. Is it decoded?")
+    if 0 in shape:
+        raise RuntimeError(f"An image must not be empty, but got shape {shape}.")
+    height, width, channels = shape[-3:] if len(shape) > 2 else (*shape, 1)
+    return height, width, channels
 
 
 def from_array(array: Array) -> Image.Image:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from mindspore.dataset.vision._decoding import from_array
+from mindspore.dataset.vision._decoding import extents, from_array
 from mindspore.dataset.vision.utils import Border, Inter
 from sporeling.ir.graph import Array
 
@@ -46,15 +46,12 @@ class Box(NamedTuple):
 
 def size(image: Picture) -> tuple[int, int]:
     """Return the height and the width."""
-    if isinstance(image, Image.Image):
-        return image.height, image.width
-    if image.ndim < 2:
-        raise RuntimeError(f"An image must have at least 2 dimensions, but got shape {image.shape}. Is it decoded?")
-    return image.shape[-3:-1] if image.ndim > 2 else image.shape  # type: ignore[no-any-return]
+    return extents(image)[:2]
 
 
 def by_opencv(work: Callable[[Array], Array], image: Array) -> Array:
     """Apply an OpenCV function, keeping the leading axes, the channel axis and the dtype."""
+    size(image)
     if image.ndim > 3:
         return np.stack([by_opencv(work, frame) for frame in image])
     if image.dtype not in _RESAMPLED:
@@ -68,6 +65,8 @@ def by_pillow(work: Callable[[Image.Image], Image.Image], image: Picture) -> Pic
     """Apply a Pillow function, and return an array if given one."""
     if isinstance(image, Image.Image):
         return work(image)
+    if image.ndim > 3:
+        return np.stack([by_pillow(work, frame) for frame in image])
     result = np.asarray(work(from_array(image)))
     return result if result.ndim >= image.ndim else result[..., None]
 
@@ -106,15 +105,20 @@ def _pillow_fill(image: Image.Image, fill: Fill) -> int | tuple[int, ...]:
     return fill if len(image.getbands()) >= 3 else fill[0]
 
 
-def pad(image: Picture, margins: Sequence[int], fill: Fill = (0, 0, 0), mode: Border = Border.CONSTANT) -> Picture:
-    """Add margins: left, top, right and bottom."""
+def pad(image: Picture, margins: Sequence[int], fill: Fill | None = None, mode: Border = Border.CONSTANT) -> Picture:
+    """Add margins: left, top, right and bottom. They are zeros, or `fill`.
+
+    A grey `fill` is for all channels of an array. In a PIL image, a `fill` is opaque.
+    """
     left, top, right, bottom = margins
     if not any(margins):
         return image
-    if not isinstance(image, Image.Image):
-        border = top, bottom, left, right, _BORDERS[mode]
-        return by_opencv(lambda array: cv2.copyMakeBorder(array, *border, value=fill), np.asarray(image))
-    padded = from_array(pad(np.asarray(image), margins, fill, mode))
+    border, is_pillow = (top, bottom, left, right, _BORDERS[mode]), isinstance(image, Image.Image)
+    levels = (0,) if fill is None else (*fill, 255 if is_pillow else fill[0] * (len(set(fill)) == 1))
+    pixels = by_opencv(lambda array: cv2.copyMakeBorder(array, *border, value=levels), np.asarray(image))
+    if not is_pillow:
+        return pixels
+    padded = from_array(pixels)
     if image.mode == "P":
         padded.putpalette(image.getpalette() or [])
     return padded

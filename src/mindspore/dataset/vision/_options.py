@@ -54,6 +54,13 @@ def chance(op: str, value: float) -> float:
     return check.number(op, "prob", value, 0, 1)
 
 
+def pair(op: str, name: str, value: object, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:
+    """Return two numbers within `low` and `high`."""
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise TypeError(f"For '{op}', '{name}' must be a pair of numbers, but got {value!r}.")
+    return check.number(op, name, value[0], low, high), check.number(op, name, value[1], low, high)
+
+
 def interval(
     op: str, name: str, value: Range, low: float = -np.inf, high: float = np.inf, centre: float | None = None
 ) -> tuple[float, float]:
@@ -61,9 +68,7 @@ def interval(
     if centre is not None and isinstance(value, Real):
         reach = check.number(op, name, value, 0)
         value = max(centre - reach, low), centre + reach
-    if not isinstance(value, tuple | list) or len(value) != 2:
-        raise TypeError(f"For '{op}', '{name}' must be a pair of numbers, but got {value!r}.")
-    least, most = [check.number(op, name, end, low, high) for end in value]
+    least, most = pair(op, name, value, low, high)
     if least > most:
         raise ValueError(f"For '{op}', '{name}' must be (least, most), but got {value}.")
     return least, most

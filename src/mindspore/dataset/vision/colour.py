@@ -186,7 +186,7 @@ class Posterize(RandomPosterize):
 
 
 class Solarize(Transform):
-    """Inverts the levels within `threshold`, a pair, or from one number up."""
+    """Inverts the levels within `threshold`, a pair, or from one number (or two equal ones) up."""
 
     def __init__(self, threshold: Range) -> None:
         pair = threshold if isinstance(threshold, Sequence) else (threshold, 255)
@@ -197,15 +197,14 @@ class Solarize(Transform):
 
 
 class RandomSolarize(Solarize):
-    """Inverts the levels between two random ones within `threshold`. If its ends are equal, those from there up."""
+    """Inverts the levels between two random ones within `threshold`, as `Solarize` does."""
 
     def __init__(self, threshold: Sequence[int] = (0, 255)) -> None:
         super().__init__(threshold)
 
     def _apply(self, value: Array) -> Array:
         least, most = map(int, self.threshold)
-        ends = sorted(_seeds.draws().randint(least, most) for _ in range(2)) if least < most else (least, 255)
-        return _colour.solarize(value, *ends)
+        return _colour.solarize(value, *sorted(_seeds.draws().randint(least, most) for _ in range(2)))
 
 
 class RandomAdjustSharpness(Sometimes):
@@ -262,7 +261,7 @@ class RandomGrayscale(Transform):
     def _apply(self, value: Picture) -> Picture:
         if _seeds.draws().random() >= self.prob:
             return value
-        return _geometry.by_pillow(lambda image: image.convert("L").convert(image.mode), value)
+        return _colour.on_colours(lambda image: image.convert("L").convert(image.mode), value)
 
 
 _COMPONENTS = np.array([[-0.5675, 0.7192, 0.4009], [-0.5808, -0.0045, -0.8140], [-0.5836, -0.6948, 0.4203]])
@@ -283,20 +282,22 @@ class RandomLighting(Transform):
         if isinstance(value, np.ndarray) and value.dtype != np.uint8:
             return (value + shift).astype(value.dtype)
         table = np.clip(np.arange(256) + shift[:, None], 0, 255).round().astype(int).ravel().tolist()
-        return _geometry.by_pillow(lambda image: image.point(table), value)
+        return _colour.on_colours(lambda image: image.convert("RGB").point(table), value)
 
 
 class GaussianBlur(Transform):
-    """Blurs with a kernel of odd (width, height). Without `sigma`, the deviation follows from its width."""
+    """Blurs with a kernel of odd (width, height). A `sigma` of 0 follows from the width, or in a pair its extent."""
 
     def __init__(self, kernel_size: Size, sigma: Range | None = None) -> None:
         self.kernel_size = _options.size("GaussianBlur", kernel_size, "kernel_size")
         if not all(extent % 2 for extent in self.kernel_size):
             raise ValueError(f"For 'GaussianBlur', 'kernel_size' must be odd, but got {kernel_size}.")
-        given = sigma if isinstance(sigma, Sequence) else (sigma or 0, sigma or 0)
-        across, down = [check.number("GaussianBlur", "sigma", deviation, 0) for deviation in (given[0], given[-1])]
-        across = across or 0.15 * self.kernel_size[0] + 0.35
-        self.sigma = across, down or across
+        given = _options.pair("GaussianBlur", "sigma", sigma) if isinstance(sigma, Sequence) else (sigma or 0,)
+        deviations = [
+            check.number("GaussianBlur", "sigma", deviation, 0) or 0.15 * extent + 0.35
+            for deviation, extent in zip(given, self.kernel_size)
+        ]
+        self.sigma = deviations[0], deviations[-1]
 
     def _apply(self, value: Array) -> Array:
         across, down = self.sigma

@@ -75,13 +75,13 @@ class Crop(Transform):
 
 
 class ResizedCrop(Crop):
-    """Takes a rectangle and resizes it as `Resize` does."""
+    """Takes a rectangle and resizes it. A single number as `size` gives a square."""
 
     def __init__(
         self, top: int, left: int, height: int, width: int, size: Size, interpolation: Inter = Inter.BILINEAR
     ) -> None:
         super().__init__((top, left), (height, width))
-        self._resize = Resize(size, interpolation)
+        self._resize = Resize(_options.size("ResizedCrop", size), interpolation)
 
     def _apply(self, value: Picture) -> Picture:
         return self._resize._apply(super()._apply(value))
@@ -299,4 +299,6 @@ class SlicePatches(Transform):
             height, width = _geometry.size(image)
             image = _geometry.pad(image, (0, 0, -width % across, -height % down), self.fill_value)
         height, width = [extent // count for extent, count in zip(_geometry.size(image), self._grid)]
+        if not (height and width):
+            raise RuntimeError(f"For 'SlicePatches', an image of shape {image.shape} has no {down}x{across} patches.")
         return [_geometry.crop(image, Box(i * height, j * width, height, width)) for i, j in np.ndindex(down, across)]

@@ -37,23 +37,27 @@ class CutOut(Transform):
         result = value.copy()
         image = result if self.is_hwc or result.ndim == 2 else np.moveaxis(result, 0, -1)
         for _ in range(self.num_patches):
-            bottom, right = [_seeds.draws().randrange(extent + self.length) for extent in _geometry.size(image)]
+            bottom, right = [_seeds.draws().randint(0, extent + self.length) for extent in _geometry.size(image)]
             image[max(bottom - self.length, 0) : bottom, max(right - self.length, 0) : right] = 0
         return result
 
 
 class Erase(Transform):
-    """Sets a rectangle of an image of (height, width, channels) to `value`."""
+    """Sets a rectangle of an image of (height, width, channels) to `value`. The edges may cut it short."""
 
     def __init__(self, top: int, left: int, height: int, width: int, value: Range = 0, inplace: bool = False) -> None:
         self._box = _geometry.Box(
             *_options.size("Erase", (top, left), "top and left", 0), *_options.size("Erase", (height, width))
         )
-        self.value = value
+        levels = value if isinstance(value, Sequence) else [value]
+        self.value = [check.number("Erase", "value", level, 0, 255) for level in levels]
 
     def _apply(self, value: Array) -> Array:
-        result = value.copy()
-        _geometry.crop(result, self._box)[...] = self.value
+        (top, left, height, width), (rows, columns), result = self._box, _geometry.size(value), value.copy()
+        if top > rows or left > columns:
+            raise RuntimeError(f"For 'Erase', the corner ({top}, {left}) lies outside an image of {rows}x{columns}.")
+        inside = _geometry.Box(top, left, min(height, rows - top), min(width, columns - left))
+        _geometry.crop(result, inside)[...] = self.value
         return result
 
 
@@ -80,6 +84,7 @@ class RandomErasing(Transform):
         )
 
     def _apply(self, value: Array) -> Array:
+        check.rank("RandomErasing", "image", value.shape, 3)
         draws, (channels, height, width) = _seeds.draws(), value.shape
         for _ in range(self.max_attempts if draws.random() < self.prob else 0):
             area, ratio = height * width * draws.uniform(*self.scale), draws.uniform(*self.ratio)

@@ -7,6 +7,7 @@ import io
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -86,12 +87,12 @@ class ImageReadMode(enum.IntEnum):
 
 def get_image_size(image: Array | Image.Image) -> list[int]:
     """Return an image's height and width."""
-    return [image.height, image.width] if isinstance(image, Image.Image) else list(image.shape[:2])
+    return list(_decoding.extents(image)[:2])
 
 
 def get_image_num_channels(image: Array | Image.Image) -> int:
     """Return an image's number of channels."""
-    return len(image.getbands()) if isinstance(image, Image.Image) else image.shape[-1] if image.ndim > 2 else 1
+    return _decoding.extents(image)[2]
 
 
 def read_file(filename: Location) -> Array:
@@ -99,20 +100,30 @@ def read_file(filename: Location) -> Array:
     return np.asarray(_values.read_bytes(str(filename)))
 
 
+def _bytes_only(op: str, name: str, value: Array) -> Array:
+    if check.instance(op, name, value, np.ndarray).dtype != np.uint8:
+        raise RuntimeError(f"For '{op}', '{name}' must be uint8, but got {value.dtype}.")
+    return value
+
+
 def write_file(filename: Location, data: Array) -> None:
     """Write a uint8 vector to a file."""
-    Path(filename).write_bytes(check.instance("write_file", "data", data, np.ndarray).tobytes())
+    Path(filename).write_bytes(_bytes_only("write_file", "data", data).tobytes())
 
 
 def read_image(filename: Location, mode: ImageReadMode = ImageReadMode.UNCHANGED) -> Array:
-    """Return an image file's pixels as (height, width, channels)."""
-    wanted = {ImageReadMode.GRAYSCALE: "L", ImageReadMode.COLOR: "RGB"}.get(mode)
-    return np.atleast_3d(np.array(_decoding.to_pillow(_values.read_bytes(str(filename)), wanted)))
+    """Return an image file's pixels as (height, width, channels).
+
+    UNCHANGED keeps 16-bit levels and transparency. The other modes give uint8, turned upright as EXIF data say.
+    """
+    flags = cv2.IMREAD_UNCHANGED, cv2.IMREAD_GRAYSCALE, cv2.IMREAD_COLOR
+    chosen = flags[check.instance("read_image", "mode", mode, ImageReadMode)]
+    return _decoding.to_channels(_values.read_bytes(str(filename)), chosen)
 
 
 def _encoded(image: Array, kind: str, **options: Any) -> Array:
     buffer = io.BytesIO()
-    _decoding.from_array(check.instance(f"encode_{kind}", "image", image, np.ndarray)).save(buffer, kind, **options)
+    _decoding.from_array(_bytes_only(f"encode_{kind}", "image", image)).save(buffer, kind, **options)
     return np.frombuffer(buffer.getbuffer(), np.uint8)
 
 

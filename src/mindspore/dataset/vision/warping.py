@@ -33,7 +33,8 @@ class RandomRotation(Placed):
     ) -> None:
         op = type(self).__name__
         self.degrees, self.resample = _options.interval(op, "degrees", degrees, centre=0), _options.inter(op, resample)
-        self.expand, self.center = check.boolean(op, "expand", expand), center
+        self.expand = check.boolean(op, "expand", expand)
+        self.center = None if center is None else _options.pair(op, "center", center)
         self.fill_value = _options.fill(op, fill_value)
 
     def _choose(self, height: int, width: int) -> float:
@@ -121,7 +122,8 @@ class Affine(RandomAffine):
         resample: Inter = Inter.NEAREST,
         fill_value: Size = 0,
     ) -> None:
-        (right, down), (across, along) = translate, shear if isinstance(shear, Sequence) else (shear, 0)
+        right, down = _options.pair("Affine", "translate", translate)
+        across, along = _options.pair("Affine", "shear", shear if isinstance(shear, Sequence) else (shear, 0))
         moves, shears = (right, right, down, down), (across, across, along, along)
         super().__init__((degrees, degrees), moves, (scale, scale), shears, resample, fill_value)
 
