@@ -208,6 +208,12 @@ class TestLayers(ValueTable):
             lambda ids: TABLE[ids],
             IDS,
         ),
+        Case(
+            "embedding-one-hot",
+            nn.Embedding(4, 3, True, Tensor(TABLE)),
+            lambda ids: np.float32(ids[:, None] == np.arange(4)) @ TABLE,
+            np.int32([-1, 2, 4]),
+        ),
         Case("shard", ops.EmbeddingLookup(), lambda t, ids, _: t[ids - 2] * (ids >= 2)[..., None], TABLE, IDS, 2),
         *[
             Case(

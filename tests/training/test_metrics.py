@@ -40,6 +40,13 @@ ROWS = {
     "mse": (train.MSE(), SCORES[:, :1], LABELS, K.mean_squared_error(LABELS, SCORES[:, 0])),
     "perplexity": (train.Perplexity(), PROBABILITIES, LABELS, np.exp(K.log_loss(LABELS, PROBABILITIES))),
     "mcc": (train.ConfusionMatrixMetric(metric_name="mcc"), OTHER, MASK, [K.matthews_corrcoef(MASK.flat, OTHER.flat)]),
+    "pooled": (
+        train.ConfusionMatrixMetric(decrease="none"),
+        OTHER,
+        MASK,
+        [K.recall_score(MASK.flat, OTHER.flat)],
+    ),
+    "fractions": (train.Accuracy(), SCORES, SCORES.argmax(1) + 0.5, 0),
     "balanced": (
         train.ConfusionMatrixMetric(metric_name="balanced accuracy"),
         OTHER,
@@ -96,7 +103,13 @@ def test_indexes_choose_the_inputs():
 
 @pytest.mark.parametrize(
     ("metric", "labels"),
-    [(train.Accuracy(), LABELS[:3]), (train.F1(), LABELS + 1), (train.ConfusionMatrix(6), -LABELS)],
+    [
+        (train.Accuracy(), LABELS[:3]),
+        (train.F1(), LABELS + 1),
+        (train.Recall(), LABELS / 2),
+        (train.ConfusionMatrix(6), -LABELS),
+        (train.Perplexity(), -LABELS),
+    ],
 )
 def test_labels_that_do_not_fit_are_refused(metric, labels):
     with pytest.raises(ValueError, match=type(metric).__name__):

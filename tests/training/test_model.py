@@ -148,6 +148,12 @@ def test_early_stopping_restores_the_best_weights():
     assert_close(net.weight, descended(3))
 
 
+def test_the_monitor_named_loss_is_the_training_loss_beside_a_metric_of_that_name():
+    (_, model), stopper, history = make(), train.EarlyStopping("loss"), train.History()
+    model.fit(1, data(), data(), callbacks=[stopper, history])
+    assert [stopper.best] == history.history["net_output"] != history.history["loss"]
+
+
 def test_callbacks_change_the_rate(mode):
     _, model = make()
     model.fit(4, data(), data(), callbacks=train.ReduceLROnPlateau(factor=0.5, patience=1, min_delta=9, min_lr=0.02))

@@ -18,7 +18,10 @@ __getattr__ = offer(__name__, "mindspore._extended")
 
 
 class Embedding(Cell):
-    """Maps each id to a row of a table. The row at `padding_idx` starts as zeros."""
+    """Maps each id to a row of a table. The row at `padding_idx` starts as zeros.
+
+    An id outside the table is an error, or with `use_one_hot` gives zeros.
+    """
 
     def __init__(
         self,
@@ -44,6 +47,8 @@ class Embedding(Cell):
             exchange.peek(self.embedding_table)[padding_idx] = 0
 
     def construct(self, ids: Tensor) -> Tensor:
+        if self.use_one_hot:
+            return lookups.lookup_in_shard(self.embedding_table, ids)
         # Compat: unlike PyTorch's, the padding row is trained like any other.
         return gathering.embedding(ids, self.embedding_table)
 

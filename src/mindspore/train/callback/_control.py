@@ -59,7 +59,7 @@ class _Watcher(Callback):
     def _current(self, run_context: RunContext) -> float | None:
         """Return the value after this epoch, averaged over all processes so that they decide alike."""
         params = run_context.original_args()
-        values = {"loss": _handle_loss(params.net_outputs), **params.get("eval_results", {})}
+        values = {**params.get("eval_results", {}), "loss": _handle_loss(params.net_outputs)}
         if self.monitor not in values:
             if params.get("valid_dataset") is None or params.get("eval_results"):
                 log.warning(
@@ -82,8 +82,8 @@ class _Watcher(Callback):
 class EarlyStopping(_Watcher):
     """Ends training when `monitor` has not improved by `min_delta`, and beyond `baseline`, for `patience` epochs.
 
-    `monitor` is "loss", "eval_loss" or the name of a metric. With `restore_best_weights`, stopping puts back the
-    weights of the best epoch.
+    `monitor` is "loss" for the last training step's, "eval_loss", or the name of a metric. With `restore_best_weights`,
+    stopping puts back the weights of the best epoch.
     """
 
     def __init__(

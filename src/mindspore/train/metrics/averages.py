@@ -56,11 +56,12 @@ class Perplexity(Ratio):
 
     def _measure(self, inputs: tuple[Any, ...]) -> tuple[float, int]:
         predicted, true = self._pair(inputs)
-        rows, labels = predicted.reshape(-1, predicted.shape[-1]), true.ravel().astype(np.int64)
+        rows, labels = predicted.reshape(-1, predicted.shape[-1]), true.ravel()
         if len(rows) != len(labels):
             raise RuntimeError(f"For 'Perplexity.update', 'y' must fit shape {predicted.shape}, but got {true.shape}.")
         kept = np.flatnonzero(labels != self.ignore_label)
-        return -np.log(np.maximum(rows[kept, labels[kept]].astype(np.float64), 1e-10)).sum(), len(kept)
+        chances = rows[kept, self._classes(labels[kept], rows.shape[1])]
+        return -np.log(np.maximum(chances.astype(np.float64), 1e-10)).sum(), len(kept)
 
     def eval(self) -> float:
         return math.exp(super().eval())

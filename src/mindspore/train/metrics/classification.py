@@ -52,7 +52,7 @@ class EvaluationBase(Metric):
             elif labels.ndim == scores.ndim and labels.shape[1] == 1 < scores.shape[1]:
                 labels = labels[:, 0]
             check.shape(op, "y", labels.shape, scores.shape[:1] + scores.shape[2:])
-            labels = labels.ravel().astype(np.int64)
+            labels = labels.ravel()
         self._class_num = scores.shape[1]
         return rows, labels
 
@@ -110,12 +110,7 @@ class _Retrieval(EvaluationBase):
         if self._type == "multilabel":
             self._counts.append(np.stack([scores * labels, scores, labels]).sum(2, dtype=np.float64))
             return
-        if ((labels < 0) | (labels >= self._class_num)).any():
-            raise ValueError(
-                f"For '{type(self).__name__}.update', 'y' must be in [0, {self._class_num}),"
-                f" but got {labels.min()} to {labels.max()}."
-            )
-        best = scores.argmax(1)
+        best, labels = scores.argmax(1), self._classes(labels, self._class_num)
         counts = np.stack([np.bincount(x, minlength=self._class_num) for x in (best[best == labels], best, labels)])
         self._counts = [sum(self._counts, counts)]
 
@@ -184,12 +179,7 @@ class ConfusionMatrix(Metric):
         elif predicted.dtype.kind == "f":
             predicted = predicted >= self.threshold
         check.shape("ConfusionMatrix.update", "y", true.shape, predicted.shape)
-        pairs = np.stack([true.ravel(), predicted.ravel()]).astype(np.int64)
-        if ((pairs < 0) | (pairs >= self.num_classes)).any():
-            raise ValueError(
-                f"For 'ConfusionMatrix.update', classes must be in [0, {self.num_classes}),"
-                f" but got {pairs.min()} to {pairs.max()}."
-            )
+        pairs = self._classes(np.stack([true.ravel(), predicted.ravel()]), self.num_classes)
         np.add.at(self.confusion_matrix, tuple(pairs), 1)
         self._is_update = True
 

@@ -55,6 +55,16 @@ class Metric(ABC):
         predicted, true = self._expect(inputs, "y_pred", "y")
         return self._convert_data(predicted), self._convert_data(true)
 
+    def _classes(self, labels: Array, count: int) -> Array:
+        """Return labels as integers, which must be below `count`."""
+        wrong = (labels < 0) | (labels >= count) | (labels != labels // 1)
+        if wrong.any():
+            raise ValueError(
+                f"For '{type(self).__name__}.update', classes must be integers in [0, {count}),"
+                f" but got {labels[wrong][0]}."
+            )
+        return labels.astype(np.int64)
+
     def _require_data(self, has_data: object) -> None:
         if not has_data:
             raise RuntimeError(f"For '{type(self).__name__}', 'eval' needs samples: call 'update' first.")

@@ -154,7 +154,7 @@ class ConfusionMatrixMetric(Metric):
     """A rate, such as "sensitivity" or "f1 score", of masks of 0 and 1 shaped (samples, classes, ...).
 
     It is taken from the counts of all samples, or with `calculation_method` for each sample and class where it is
-    defined. `decrease` says how the samples and the classes are then combined.
+    defined; only then does `decrease` apply, which says how the samples and the classes are combined.
     """
 
     def __init__(
@@ -192,7 +192,7 @@ class ConfusionMatrixMetric(Metric):
         counts, axes = np.concatenate(self._counts, 1), _REDUCED_AXES[self.decrease]
         formula = next(formula for names, formula in _RATES.items() if self.metric_name in names)
         if not self.calculation_method:
-            return np.atleast_1d(formula(*counts.sum(tuple(axis + 1 for axis in axes))))
+            return np.atleast_1d(formula(*counts.sum((1, 2))))
         rates = formula(*counts)
         for axis in reversed(axes):
             total, count = np.nansum(rates, axis), (~np.isnan(rates)).sum(axis)
