@@ -90,7 +90,7 @@ def _on_rows(steps: Sequence[Transform], column: Column) -> Column:
         try:
             done = step._bulk(column) if isinstance(column, np.ndarray) else None
         except Exception as error:
-            _base.raise_for(step, column[:1], error)
+            _base.raise_for(step, [column[0]], error)
         if done is None:
             rest = steps[position:]
             return [_as_cell(_each(rest, value)) for value in cells(column)]
