@@ -130,3 +130,16 @@ def test_bayesian_layers_draw_around_their_means_and_learn(mode):
     value, gradients = ms.value_and_grad(loss, None, net.trainable_params())(*[Tensor(noise(1, 1, 2, 2))] * 2)
     assert float(value) == pytest.approx(np.log(sd / 0.1) + 0.26 / (2 * sd**2) - 0.5, 1e-4)
     assert float(gradients[0]) == pytest.approx(0.25 / sd**2, 1e-4)
+
+
+def test_rare_events_keep_their_precision():
+    rare = Tensor([1e-9, 1.0])
+    assert_close(D.Categorical(rare).log_prob(0), np.float32(np.log(1e-9)))
+    assert_close(D.Bernoulli(1e-9).log_prob(1), np.float32(np.log(1e-9)))
+    assert_close(D.Geometric(1e-8).log_prob(1e8), np.float32(stats.geom.logpmf(1e8 + 1, 1e-8)))
+
+
+def test_the_cdf_outside_the_range_of_a_bijector():
+    positive = D.TransformedDistribution(B.Exp(), D.Normal(0.0, 1.0))
+    assert_close(positive.cdf([-1.0, 2.0]), np.float32(stats.lognorm.cdf([-1, 2], 1)))
+    assert_close(D.TransformedDistribution(B.GumbelCDF(), D.Normal(0.0, 1.0)).cdf([-1.0, 2.0]), np.float32([0, 1]))

@@ -20,11 +20,17 @@ from sporeling.lib.special import lgamma
 
 def _log(probs: Tensor) -> Tensor:
     """Return the logarithm of probabilities, kept finite since a saturated sigmoid or softmax rounds to 0."""
-    return log(maximum(probs, 1e-300 if probs.dtype is dtypes.float64 else 1e-7))
+    return log(maximum(probs, {dtypes.float64: 1e-300, dtypes.float16: 1e-7}.get(probs.dtype, 1e-37)))
+
+
+def _log_complement(probs: Tensor) -> Tensor:
+    """Return the logarithm of `1 - probs`. A saturated 1 counts as the largest float32 below it."""
+    is_saturated = probs >= 1
+    return where(is_saturated, math.log(2**-24), log1p(-where(is_saturated, 0, probs)))
 
 
 def _binary_cross_entropy(probs: Tensor, predicted: Tensor) -> Tensor:
-    return -probs * _log(predicted) - (1 - probs) * _log(1 - predicted)
+    return -probs * _log(predicted) - (1 - probs) * _log_complement(predicted)
 
 
 def _classes(probs: Tensor) -> Tensor:
@@ -77,7 +83,7 @@ class Geometric(Distribution):
         super().__init__(seed, dtype, name, {"probs": probs})
 
     def _log_prob(self, x: Tensor, probs: Tensor) -> Tensor:
-        return where(x < 0, -math.inf, floor(x) * _log(1 - probs) + _log(probs))
+        return where(x < 0, -math.inf, floor(x) * _log_complement(probs) + _log(probs))
 
     def _survival_function(self, x: Tensor, probs: Tensor) -> Tensor:
         return (1 - probs) ** maximum(floor(x) + 1, 0)

@@ -41,7 +41,9 @@ class TransformedDistribution(Distribution):
         source = self.bijector.inverse(x)
         below = self.distribution.cdf(source, *args, **kwargs)
         if not self.is_linear_transformation:
-            return below
+            # A value that the map never gives lies above all that it does, or below them.
+            is_above = (x > self.bijector.forward(x * 0)).astype(below.dtype)
+            return logic.where(logic.isnan(source) & logic.isfinite(x), is_above, below)
         return logic.where(self.bijector.forward(source * 0 + 1) > self.bijector.forward(source * 0), below, 1 - below)
 
     def _mean(self, *args: Any, **kwargs: Any) -> Any:
