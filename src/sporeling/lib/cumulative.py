@@ -20,6 +20,9 @@ from sporeling.prims.indexing import Gather
 from sporeling.prims.running import Running
 from sporeling.runtime.composite import composite, with_gradient
 
+_LONGEST_DOUBLED = 32
+"""Up to this length a recurrence is solved by doubling its reach, which takes fewer steps but a pass for each."""
+
 
 def _accumulate_logs(x: Array, axis: int) -> Any:
     # A long running total drifts in single precision.
@@ -32,11 +35,25 @@ def _shifted(input: T, axis: int, steps: int, fill: float) -> T:
 
 
 def _carried_back(grad: T, links: T, axis: int) -> T:
-    """Solve `s[i] = grad[i] + links[i] * s[i + 1]`, doubling the reach at each step. This needs no division."""
+    """Solve `s[i] = grad[i] + links[i] * s[i + 1]`, without division."""
+    if grad.shape[axis] > _LONGEST_DOUBLED:
+        return _carried_in_pairs(grad, links, axis)
     for level in range((grad.shape[axis] - 1).bit_length()):
         grad = grad + links * _shifted(grad, axis, -(2**level), 0)
         links = links * _shifted(links, axis, -(2**level), 0)
     return grad
+
+
+def _carried_in_pairs(grad: T, links: T, axis: int) -> T:
+    """Solve for the even places, which is a problem of half the length, and then fill in the odd ones."""
+    extent = grad.shape[axis]
+    margins = [(0, extent % 2), *[(0, 0)] * (grad.ndim - axis - 1)]
+    (even, odd), (even_links, odd_links) = [
+        views.unbind(views.unflatten(joining.pad_constant(x, margins), axis, (-1, 2)), axis + 1) for x in (grad, links)
+    ]
+    at_even = _carried_back(even + even_links * odd, even_links * odd_links, axis)
+    pairs = joining.stack([at_even, odd + odd_links * _shifted(at_even, axis, -1, 0)], axis + 1)
+    return views.narrow(views.flatten(pairs, axis, axis + 1), axis, 0, extent)
 
 
 def _sum_rule(grad: T, out: T, input: T, axis: int) -> tuple[T]:
