@@ -6,7 +6,7 @@ import mindspore as ms
 from mindspore import Tensor, mint, ops
 from mindspore.ops.operations import _grad_ops as G, _inner_ops as inner
 from sporeling.backends import profile
-from tests.harness import Case, Refusal, RefusalTable, ValueTable, noise
+from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, noise
 
 INF, NAN = np.inf, np.nan
 X, Y, ROW = noise(2, 3), noise(2, 3, seed=1), noise(3)
@@ -371,3 +371,8 @@ def test_fitted_special_functions_are_accurate(function, reference, reach):
     x = np.float32([*near_one, *random.uniform(0, 1 + reach, 3000), *wide, 0, 1, 2, INF, NAN])
     np.testing.assert_allclose(function(Tensor(x)).asnumpy(), reference(x.astype(float)), 1e-6)
     np.testing.assert_allclose(function(Tensor(-x[:-2])).asnumpy(), reference(-x[:-2].astype(float)), 2e-6, 2e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_lgamma_is_positive_at_both_infinities(dtype, mode):
+    assert_close(mode.run(ops.lgamma, Tensor(np.array([-INF, INF, -3, 1], dtype))), np.array([INF, INF, INF, 0], dtype))

@@ -34,7 +34,9 @@ def erfinv(input: T) -> T:
 @_of_reals
 def lgamma(input: T) -> T:
     """Return the logarithm of the gamma function's magnitude."""
-    return special.lgamma(input)
+    # SciPy gives -inf for -inf. The least finite number is a pole, and gives +inf as C does.
+    least = float(dtypes.float_limits(input.dtype).min)
+    return special.lgamma(logic.where(logic.equal(input, -math.inf), least, input))
 
 
 @_of_reals
