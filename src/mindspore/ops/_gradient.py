@@ -11,6 +11,7 @@ from mindspore.common.tensor import Tensor
 from mindspore.parallel import _replicas
 from sporeling.base import check, trees
 from sporeling.base.settings import settings
+from sporeling.ir.graph import Spec
 from sporeling.lib import creation, views
 from sporeling.transforms.grad import Differentiation
 from sporeling.transforms.jit import Jitted
@@ -24,7 +25,9 @@ class _SeedError(TypeError, ValueError):
 
 def listed(op: str, weights: Weights) -> list[Parameter]:
     """Return `weights` as a list."""
-    items = [] if weights is None else weights if isinstance(weights, tuple | list) else [weights]
+    if weights is None:
+        return []
+    items = weights if isinstance(weights, tuple | list) else [weights]
     return [check.instance(op, "weights", item, Parameter) for item in items]
 
 
@@ -33,7 +36,7 @@ def shaped_like(weights: Weights, items: Sequence[Any]) -> Any:
     return items[0] if isinstance(weights, Parameter) else tuple(items)
 
 
-def seeds_for(op: str, outputs: Sequence[Tensor], sens: Any, name: str = "sens") -> list[Tensor]:
+def seeds_for(op: str, outputs: Sequence[Tensor | Spec], sens: Any, name: str = "sens") -> list[Tensor]:
     """Check that `sens` mirrors the outputs, and return its tensors in their dtypes."""
     given = trees.leaves(sens, Tensor) or list(sens if isinstance(sens, tuple | list) else [sens])
     if len(given) != len(outputs):
@@ -56,7 +59,7 @@ def record(
     has_aux: bool,
 ) -> Differentiation:
     """Call `function` so that it can be differentiated. Weights that are not trained are left out."""
-    if any(position >= len(args) for position in positions):
+    if positions and max(positions) >= len(args):
         raise check.OutOfRangeError(
             f"For '{op}', 'grad_position' must be less than the {len(args)} inputs, but got {positions}."
         )
@@ -86,14 +89,15 @@ def go_back(
 ) -> tuple[list[Any], list[Tensor]]:
     """Return the gradients of the inputs and of all `weights`. `sens` holds the outputs' gradient, if not ones."""
     try:
-        seeds = seeds_for(op, recorded.outputs, sens[0]) if sens else None  # type: ignore[arg-type]
-        inputs, trained = recorded.gradients(seeds, keep)
-    finally:
+        seeds = seeds_for(op, recorded.specs, sens[0]) if sens else None
+    except BaseException:
         if not keep:
             recorded.finish()
-    remaining = iter(trained)
-    gradients = [next(remaining) if w.requires_grad else creation.zeros_like(w) for w in listed(op, weights)]
-    return inputs, _replicas.mirrored(listed(op, weights), gradients)
+        raise
+    inputs, trained = recorded.gradients(seeds, keep)
+    remaining, parameters = iter(trained), listed(op, weights)
+    gradients = [next(remaining) if w.requires_grad else creation.zeros_like(w) for w in parameters]
+    return inputs, _replicas.mirrored(parameters, gradients)
 
 
 def differentiate(
@@ -104,10 +108,16 @@ def differentiate(
     weights: Weights,
     has_aux: bool,
     sens_param: bool,
+    needs_result: bool = True,
 ) -> tuple[Any, list[Any], list[Tensor]]:
-    """Return the result and the gradients of inputs and weights. With `sens_param` the last argument seeds."""
+    """Return the result, or None unless `needs_result`, and the gradients of inputs and weights.
+
+    With `sens_param` the last argument seeds.
+    """
     count = len(args) - sens_param
     recorded = record(op, function, args[:count], positions, weights, has_aux)
+    if not needs_result:
+        recorded.drop_result()
     return recorded.result, *go_back(op, recorded, weights, args[count:])
 
 

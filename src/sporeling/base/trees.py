@@ -42,5 +42,9 @@ def leaves(tree: Any, leaf: type[L]) -> list[L]:
     if isinstance(tree, leaf):
         return [tree]
     found: list[L] = []
-    map_leaves(found.append, tree, leaf)
+    if type(tree) is tuple or type(tree) is list:
+        for item in tree:
+            found += (item,) if isinstance(item, leaf) else leaves(item, leaf)
+    elif isinstance(tree, (tuple, dict, Node)):
+        map_leaves(found.append, tree, leaf)
     return found

@@ -31,7 +31,7 @@ class Node:
 Edge = tuple[Node, int]
 """A node and which of its outputs is meant."""
 
-unfinished: weakref.WeakSet[Tape] = weakref.WeakSet()
+unfinished: set[weakref.ref[Tape]] = set()
 """Tapes that may still read what they saved. While there is one, a write gives its tensor new memory."""
 
 
@@ -69,7 +69,7 @@ class Tape:
     def __init__(self) -> None:
         self.start = next(_serials)
         self._sources: list[Node] = []
-        unfinished.add(self)
+        unfinished.add(weakref.ref(self, unfinished.discard))
 
     def watch(self, tensor: TensorCore) -> None:
         """Make `tensor` the next of the tensors whose gradients `backward` returns."""
@@ -106,4 +106,4 @@ class Tape:
         return [pending.get(source, [None])[0] for source in self._sources]
 
     def finish(self) -> None:
-        unfinished.discard(self)
+        unfinished.discard(weakref.ref(self))

@@ -32,6 +32,7 @@ class Differentiation:
         weights: Sequence[TensorCore] = (),
         has_aux: bool = False,
     ) -> None:
+        self.result: Any = None
         self._tape = tape.Tape()
         self._weights = list({id(weight): weight for weight in weights}.values())
         self._weight_order = [id(weight) for weight in weights]
@@ -48,6 +49,7 @@ class Differentiation:
         try:
             self.result = switched(state.trace, (*state.tapes, self._tape)).run(record)
             self.outputs = trees.leaves(self.result[0] if has_aux else self.result, TensorCore)
+            self.specs = [output._layout.spec for output in self.outputs]
             self._edges = [output._edge for output in self.outputs]
         except BaseException:
             self.finish()
@@ -65,6 +67,11 @@ class Differentiation:
         self._watched.append(watched)
         return watched
 
+    def drop_result(self) -> None:
+        """Let go of the result, so that the gradients can use its memory."""
+        self._unlink(trees.leaves(self.result, TensorCore))
+        self.result, self.outputs = None, []
+
     def gradients(self, seeds: Sequence[Any] | None = None, keep: bool = False) -> tuple[list[Any], list[Any]]:
         """Return the gradients of the arguments, each nested as the argument is, and of the weights.
 
@@ -72,9 +79,7 @@ class Differentiation:
         """
         try:
             if seeds is None:
-                seeds = [
-                    views.broadcast_to(creation.full((), 1, output.dtype), output.shape) for output in self.outputs
-                ]
+                seeds = [views.broadcast_to(creation.full((), 1, dtype), shape) for shape, dtype in self.specs]
             found = self._tape.backward(self._edges, seeds, keep)
         finally:
             if not keep:
@@ -89,15 +94,18 @@ class Differentiation:
                 return next(remaining)
             return part.as_gradient(trees.map_leaves(lambda _: next(remaining), part, TensorCore))
 
-        nested = trees.map_leaves(of_argument, self._arguments, (TensorCore, trees.Node))
+        nested = {at: trees.map_leaves(of_argument, x, (TensorCore, trees.Node)) for at, x in self._arguments.items()}
         return [nested[position] for position in self._positions], [by_weight[key] for key in self._weight_order]
 
     def finish(self) -> None:
         """Let go of everything that was saved."""
         self._edges = []
         self._tape.finish()
+        self._unlink([*self._watched, *trees.leaves(self.result, TensorCore)])
+
+    def _unlink(self, tensors: Sequence[TensorCore]) -> None:
         if not state.tapes:
-            for tensor in [*self._watched, *trees.leaves(getattr(self, "result", None), TensorCore)]:
+            for tensor in tensors:
                 tensor._edge = None
 
 

@@ -47,7 +47,7 @@ class GradOperation:
             positions = positions if get_all else [] if get_by_list else [at for at in positions if at == 0]
             function = partial(fn, **kwargs)
             _, inputs, learned = _gradient.differentiate(
-                "GradOperation", function, args, positions, wanted, False, sens_param
+                "GradOperation", function, args, positions, wanted, False, sens_param, needs_result=False
             )
             if get_by_list:
                 return (

@@ -59,7 +59,7 @@ def _transform(
 
     def gradient(*args: Any, **kwargs: Any) -> Any:
         result, inputs, learned = _gradient.differentiate(
-            op, partial(fn, **kwargs), args, positions, weights, has_aux, sens_param
+            op, partial(fn, **kwargs), args, positions, weights, has_aux, sens_param, has_aux or op != "grad"
         )
         numbered = [(position, item) for position, item in zip(positions, inputs) if trees.leaves(item, Tensor)]
         named = [(parameter.name, item) for parameter, item in zip(parameters, learned)]
