@@ -96,7 +96,8 @@ def test_custom_vjp(mode):
 def test_recompute_repeats_draws_and_writes_once(mode):
     def run(is_recomputed):
         ms.set_seed(1)
-        net = nn.SequentialCell(nn.Dense(3, 8), nn.BatchNorm1d(8), nn.Dropout(p=0.5), nn.Tanh()).set_train()
+        dense = nn.Dense(3, 8, has_bias=False)  # Before a batch norm, a bias's gradient is nothing but rounding.
+        net = nn.SequentialCell(dense, nn.BatchNorm1d(8), nn.Dropout(p=0.5), nn.Tanh()).set_train()
         net.recompute(is_recomputed)
         return ms.value_and_grad(net, 0, net.trainable_params())(Tensor(noise(4, 3))), net[1].moving_mean
 

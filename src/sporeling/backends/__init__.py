@@ -18,7 +18,7 @@ from sporeling.ir.graph import Graph
 from sporeling.prims.products import widened
 from sporeling.prims.views import View
 
-_LONGEST_INTERPRETED, _LONGEST_EAGER = 48, 16
+_LONGEST_INTERPRETED, _LONGEST_EAGER = 48, 8
 """With more primitives, one native call is so much quicker than a NumPy call for each that it repays compiling."""
 
 
