@@ -24,6 +24,8 @@ def renamed(**old_to_new: str) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
+            if not kwargs:
+                return function(*args)
             for old, new in old_to_new.items():
                 if old in kwargs:
                     if new in kwargs:
@@ -59,13 +61,15 @@ def needs_tensors(function: F) -> F:
 
 def plain(value: Any) -> Any:
     """Return a shape, an axis or another setting as Python values, reading any tensors that it is given as."""
+    if value is None or type(value) is int:
+        return value
     if isinstance(value, TensorCore):
         value = exchange.peek(value)
     if isinstance(value, np.ndarray):
         value = value.tolist()
     return (
         tuple([item if type(item) is int else plain(item) for item in value])
-        if isinstance(value, tuple | list)
+        if isinstance(value, (tuple, list))
         else value
     )
 

@@ -9,8 +9,10 @@ from sporeling.base import check
 from sporeling.lib import creation
 from sporeling.lib.linalg import contractions, factorizations, norms, solvers, spectra
 from sporeling.lib.types import Scalar, T
+from sporeling.runtime.composite import fused
 
 
+@fused
 def norm(
     A: T,
     ord: Any = None,

@@ -13,7 +13,7 @@ from sporeling.ir.graph import Array, Graph, Value
 from sporeling.prims import pointwise as p
 from sporeling.prims.constants import literal
 from sporeling.prims.formulas import Formula
-from sporeling.prims.indexing import Gather, Require
+from sporeling.prims.indexing import Gather, Positions, Require
 from sporeling.prims.pooling import WindowReduce
 from sporeling.prims.products import widened
 from sporeling.prims.reductions import Reduce, Reducing
@@ -105,8 +105,8 @@ def _restated(node: Value, operands: tuple[Value, ...], pooled_ranks: tuple[int,
             return loop.unrolled(*operands)
         case Require() | p.Copy():
             return operands[0]
-        case Formula() as formula:
-            return formula.prepare(*operands)
+        case Formula() | Positions():
+            return node.prim.prepare(*operands)
         case p.Pointwise(name="mod") if node.dtype.is_float:
             return operands[0] - p.floor(operands[0] / operands[1]) * operands[1]
         case p.Pointwise(name=name):

@@ -47,6 +47,7 @@ def channels_last(rank: int) -> Order:
     return (0, *range(2, rank), 1)
 
 
+@lru_cache(maxsize=4096)
 def dense_strides(shape: Shape, order: Order | None = None) -> Strides:
     """Return the strides of a gapless array whose axes lie in `order` (row-major by default)."""
     strides, step = [0] * len(shape), 1

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from sporeling.base.dtypes import DType
+from sporeling.base.dtypes import DType, from_numpy
 from sporeling.base.shapes import Order, Shape, Strides, row_major
 from sporeling.ir.loops import Expr, Index, Var
 
@@ -24,6 +24,10 @@ class Spec(NamedTuple):
 
     shape: Shape
     dtype: DType
+
+    @classmethod
+    def of(cls, array: Array) -> Spec:
+        return cls(array.shape, from_numpy(array.dtype))
 
     @property
     def size(self) -> int:
@@ -83,6 +87,10 @@ class Prim:
     def compute(self, *operands: Any, **_: Any) -> Any:
         """Return the result from NumPy arrays, leaving them unchanged."""
         raise NotImplementedError
+
+    def twin(self, *operands: Any, **_: Any) -> Callable[..., Any]:
+        """Return `compute` for operands of these specs, with all that depends on the specs alone worked out."""
+        return self.compute
 
     def compute_into(self, result: Array, *operands: Array) -> None:
         """Write what `compute` gives into `result`."""

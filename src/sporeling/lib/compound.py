@@ -10,7 +10,7 @@ from sporeling.lib import arithmetic, elementary, logic, reductions, subscripts,
 from sporeling.lib.creation import as_tensor, astype
 from sporeling.lib.types import Axes, Scalar, T
 from sporeling.prims import pointwise
-from sporeling.runtime.composite import composite
+from sporeling.runtime.composite import composite, fused
 from sporeling.runtime.core import TensorCore
 
 _XY, _TERMS = ("x", "y"), ("input", "tensor1", "tensor2", "value")
@@ -41,6 +41,7 @@ def _total(x: Sequence[T]) -> T:
     return sum(x[1:], x[0])
 
 
+@fused
 def addn(x: Sequence[T]) -> T:
     """Add up tensors of one shape and dtype."""
     if not isinstance(x, tuple | list) or not all(isinstance(term, TensorCore) for term in x):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -17,23 +17,31 @@ from sporeling.prims.constants import Iota
 from sporeling.prims.pointwise import Cast, Copy
 from sporeling.prims.views import Expand
 from sporeling.runtime import exchange, literals
-from sporeling.runtime.composite import composite
+from sporeling.runtime.composite import composite, fused
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.dispatch import apply
+
+_ANY = dtypes.ALL | {dtypes.string}
 
 
 def as_tensor(data: Any, dtype: DType | None = None) -> T:  # type: ignore[type-var]
     """Return `data` as a tensor. One that already has the dtype is returned as it is; anything else is copied."""
     if isinstance(data, TensorCore):
-        return astype(cast("T", data), dtype or data.dtype)
-    return cast("T", exchange.from_array(literals.to_array(data, dtype)))
+        return data if dtype is None else astype(data, dtype)  # type: ignore[return-value, type-var]
+    return exchange.from_array(literals.to_array(data, dtype))  # type: ignore[no-any-return]
 
 
 def astype(input: T, dtype: DType) -> T:
     """Convert to `dtype`, or return `input` itself if it has it."""
-    return input if input.dtype is dtype else Cast(dtype)(input)
+    return input if input.dtype is dtype else _cast(input, dtype)
 
 
+@composite(accepts=_ANY)
+def _cast(input: T, dtype: DType) -> T:
+    return Cast(dtype)(input)
+
+
+@composite(accepts=_ANY)
 def copy(input: T) -> T:
     """Return a tensor with the same value and memory of its own."""
     return Copy()(input)
@@ -72,11 +80,13 @@ def full_like(input: T, value: T | Scalar, dtype: DType | None = None) -> T:
     return _full(input.shape, value, dtype or input.dtype, None if order == shapes.row_major(input.ndim) else order)
 
 
+@fused
 def zeros_like(input: T, dtype: DType | None = None) -> T:
     """Return zeros in the shape of `input`."""
     return full_like(input, 0, dtype)
 
 
+@fused
 def ones_like(input: T, dtype: DType | None = None) -> T:
     """Return ones in the shape of `input`."""
     return full_like(input, 1, dtype)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from math import prod
 
 import numpy as np
 
 from sporeling.base import check, dtypes, shapes
 from sporeling.base.dtypes import DType
-from sporeling.base.shapes import Order, Shape, Strides
+from sporeling.base.shapes import Shape
 from sporeling.lib import gathering, joining, logic, views
 from sporeling.lib.creation import as_tensor, astype, full, iota, scalar
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
+from sporeling.runtime.dispatch import repeatable
 
 ALIGNMENTS = ("RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT")
 """Where short diagonals lie in their rows: those above the main one, then those below it."""
@@ -75,29 +75,22 @@ def triangle_indices(op: str, rows: int, columns: int, offset: int, dtype: DType
     return as_tensor(np.stack(np.tril_indices(*sizes) if op == "tril" else np.triu_indices(*sizes)), dtype)
 
 
+@repeatable
 def diagonal(input: T, offset: int = 0, dim1: int = 0, dim2: int = 1) -> T:
     """Replace two axes by a last one that holds a diagonal of theirs. It is a view if a reshape can join them."""
     shape = views.require_tensor("diagonal", "input", input).shape
-    integers = [check.integer("diagonal", *named) for named in (("offset", offset), ("dim1", dim1), ("dim2", dim2))]
-    order, cells = _diagonal_cells(shape, input._link and input._link.strides, *integers)
-    return views.flatten(input if order is None else views.permute(input, order), -2)[..., cells]
-
-
-@lru_cache(maxsize=1024)
-def _diagonal_cells(
-    shape: Shape, strides: Strides | None, offset: int, dim1: int, dim2: int
-) -> tuple[Order | None, slice]:
-    """Return the order that puts two axes last, unless they are, and a diagonal's place among their joined cells."""
+    offset, dim1, dim2 = [check.integer("diagonal", *x) for x in (("offset", offset), ("dim1", dim1), ("dim2", dim2))]
     if len(shape) < 2:
         raise ValueError(f"For 'diagonal', 'input' must have at least 2 dimensions, but got shape {shape}.")
     first, second = check.axes("diagonal", "dim1 and dim2", (dim1, dim2), len(shape))
-    steps = strides or shapes.dense_strides(shape)
+    steps = shapes.dense_strides(shape) if input._link is None else input._link.strides
     if steps[first] < steps[second]:  # The transposes have the same diagonals, and their axes join without a copy.
         first, second, offset = second, first, -offset
     order = (*[axis for axis in range(len(shape)) if axis not in (first, second)], first, second)
     start, step = max(offset, -offset * shape[second]), shape[second] + 1
     cells = slice(start, start + _length(shape[first], shape[second], offset) * step, step)
-    return None if order == shapes.row_major(len(shape)) else order, cells
+    matrices = input if order == shapes.row_major(len(shape)) else views.permute(input, order)
+    return views.flatten(matrices, -2)[..., cells]
 
 
 def _with_diagonal(matrices: T, values: T, offset: int) -> T:

@@ -10,9 +10,9 @@ from sporeling.base.shapes import Shape
 from sporeling.lib import arithmetic, logic, views
 from sporeling.lib.creation import astype, full, iota
 from sporeling.lib.types import Scalar, T
-from sporeling.prims.indexing import Gather, Require, Scatter
+from sporeling.prims.indexing import Gather, Positions, Scatter
 from sporeling.prims.views import Embed, Slice, whole
-from sporeling.runtime.composite import composite
+from sporeling.runtime.composite import composite, fused
 
 
 def checked(op: str, name: str, positions: T, extent: int, wrap: bool = True) -> T:
@@ -22,9 +22,7 @@ def checked(op: str, name: str, positions: T, extent: int, wrap: bool = True) ->
     message = f"For '{op}', every element of '{name}' must be in [{low}, {extent}), but got {{}}."
     if not extent and positions.size:
         raise check.OutOfRangeError(message.format("positions for an empty axis"))
-    wide = astype(positions, dtypes.int64)
-    valid = Require(check.OutOfRangeError, message)(wide, (wide >= low) & (wide < extent))
-    return logic.where(valid < 0, valid + extent, valid) if low else valid
+    return Positions(extent, low < 0, message)(astype(positions, dtypes.int64))
 
 
 def in_line(positions: T, axis: int, rank: int) -> T:
@@ -113,6 +111,7 @@ def gather_nd(input_x: T, indices: T) -> T:
     return pick(as_rows(input_x, indices.shape[-1]), positions, 0)
 
 
+@fused
 def index_select(input: T, axis: int, index: T) -> T:
     """Keep the slices of one axis that the vector `index` lists."""
     check.rank("index_select", "index", views.require_tensor("index_select", "index", index).shape, 0, 1)

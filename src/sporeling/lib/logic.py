@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import BOOL, INTEGERS, ORDERED
@@ -16,13 +17,6 @@ from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
 
 
-@composite(promote=PAIR)
-def _compare(input: T | Scalar, other: T | Scalar, test: Pointwise) -> T:
-    if test in (pointwise.less, pointwise.less_equal) and isinstance(input, TensorCore):
-        check.dtype(test.name, "input", input.dtype, ORDERED)
-    return test(input, other)
-
-
 def _widened(tensor: T | Scalar, other: T | Scalar) -> T | Scalar:
     """Arithmetic wraps an integer that does not fit the tensor's dtype. A comparison must not."""
     if type(other) is int and not 0 <= other < 128 and isinstance(tensor, TensorCore) and tensor.dtype.is_integer:
@@ -32,38 +26,53 @@ def _widened(tensor: T | Scalar, other: T | Scalar) -> T | Scalar:
     return tensor
 
 
-def _comparison(test: Pointwise, input: T | Scalar, other: T | Scalar) -> T:
-    return _compare(_widened(input, other), _widened(other, input), test)
+def _comparison(test: Pointwise) -> Callable[[T | Scalar, T | Scalar], T]:
+    @composite(promote=PAIR)
+    def compare(input: T | Scalar, other: T | Scalar) -> T:
+        if test in (pointwise.less, pointwise.less_equal) and isinstance(input, TensorCore):
+            check.dtype(test.name, "input", input.dtype, ORDERED)
+        return test(input, other)
+
+    def call(input: T | Scalar, other: T | Scalar) -> T:
+        if type(input) is int or type(other) is int:
+            return compare(_widened(input, other), _widened(other, input))
+        return compare(input, other)
+
+    return call
+
+
+_equal, _not_equal = _comparison(pointwise.equal), _comparison(pointwise.not_equal)
+_less, _less_equal = _comparison(pointwise.less), _comparison(pointwise.less_equal)
 
 
 def equal(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input == other`."""
-    return _comparison(pointwise.equal, input, other)
+    return _equal(input, other)
 
 
 def not_equal(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input != other`."""
-    return _comparison(pointwise.not_equal, input, other)
+    return _not_equal(input, other)
 
 
 def less(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input < other`."""
-    return _comparison(pointwise.less, input, other)
+    return _less(input, other)
 
 
 def less_equal(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input <= other`."""
-    return _comparison(pointwise.less_equal, input, other)
+    return _less_equal(input, other)
 
 
 def greater(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input > other`."""
-    return _comparison(pointwise.less, other, input)
+    return _less(other, input)
 
 
 def greater_equal(input: T | Scalar, other: T | Scalar) -> T:
     """Return `input >= other`."""
-    return _comparison(pointwise.less_equal, other, input)
+    return _less_equal(other, input)
 
 
 @composite(promote=PAIR)

@@ -28,7 +28,8 @@ def _marked(op: str, input: T, mask: T) -> tuple[T, T]:
     """Return `input` broadcast against the mask, and the row-major positions at which the mask is true."""
     check.dtype(op, "mask", views.require_tensor(op, "mask", mask).dtype, dtypes.BOOL)
     shape = shapes.broadcast(views.require_tensor(op, "input", input).shape, mask.shape, op=op)
-    return views.broadcast_to(input, shape), as_tensor(np.flatnonzero(np.broadcast_to(exchange.peek(mask), shape)))
+    marks = exchange.peek(mask) if mask.shape == shape else np.broadcast_to(exchange.peek(mask), shape)
+    return input if input.shape == shape else views.broadcast_to(input, shape), as_tensor(marks.ravel().nonzero()[0])
 
 
 def masked_select(input: T, mask: T) -> T:

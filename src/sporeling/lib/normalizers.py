@@ -15,7 +15,7 @@ from sporeling.lib.normalization import standardize
 from sporeling.lib.products import per_channel
 from sporeling.lib.subscripts import assign
 from sporeling.lib.types import Axes, T
-from sporeling.runtime.composite import composite
+from sporeling.runtime.composite import composite, fused
 
 
 def require_channels(op: str, x: T, least: int = 2) -> None:
@@ -61,6 +61,7 @@ def trailing_axis(op: str, input: T, normalized_shape: int | Sequence[int]) -> i
     return len(shape) - len(wanted)
 
 
+@fused
 def layer_norm(
     input: T, normalized_shape: int | Sequence[int], weight: T | None = None, bias: T | None = None, eps: float = 1e-5
 ) -> T:

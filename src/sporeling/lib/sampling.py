@@ -18,7 +18,7 @@ from sporeling.runtime.composite import composite
 
 
 def _permutation(key: Array, count: int) -> Array:
-    return numpy_generator(key).permutation(np.arange(count, dtype=np.int32 if count < 2**31 else np.int64))
+    return numpy_generator(key).permutation(count)
 
 
 @composite()

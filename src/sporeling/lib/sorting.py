@@ -27,14 +27,23 @@ def _keys(values: Array, xp: Any = np) -> Any:
         return values.astype(signed, copy=False)
     # Adding zero makes the two zeros equal. The other bits of a negative float grow as it falls.
     floats = xp.asarray(values.astype(np.float64 if values.itemsize == 8 else np.float32, copy=False) + 0)
-    bits, greatest = floats.view(signed), np.iinfo(signed).max
+    bits, greatest = floats.view(signed), (1 << (8 * floats.itemsize - 1)) - 1
     bits[xp.isnan(floats)] = greatest
     return bits ^ ((bits >> (8 * bits.itemsize - 1)) & greatest)
 
 
+def _is_quicker_without_keys(values: Array) -> bool:
+    """NumPy orders its own dtypes as the keys do, only more slowly for each element."""
+    return values.size <= 512 and values.dtype.kind != "V"
+
+
 def _leading(values: Array, count: int, descending: bool) -> Any:
     """Return where the first `count` elements of each sorted row are."""
-    keys, extent = ~_keys(values) if descending else _keys(values), values.shape[-1]
+    extent = values.shape[-1]
+    if _is_quicker_without_keys(values):
+        order = (values[..., ::-1] if descending else values).argsort(kind="stable")
+        return ((extent - 1) - order[..., ::-1] if descending else order)[..., :count]
+    keys = ~_keys(values) if descending else _keys(values)
     if keys.itemsize == 8 or extent > 2**32:
         return np.argsort(keys, stable=True)[..., :count]
     # With the position in its low half, every key is distinct, so NumPy's vectorised unstable sort will do.
@@ -121,12 +130,16 @@ def in_top_k(x1: T, x2: T, k: int) -> T:
 
 
 def _search_line(line: Array, values: Array, right: bool) -> Any:
-    return np.searchsorted(_keys(line), _keys(values), "right" if right else "left")
+    if not (_is_quicker_without_keys(line) and _is_quicker_without_keys(values)):
+        line, values = _keys(line), _keys(values)
+    return line.searchsorted(values, "right" if right else "left")
 
 
-def _search_rows(rows: Array, values: Array, right: bool) -> Array:
+def _search_rows(rows: Array, values: Array, right: bool) -> Any:
     """Bisect all rows at once, deciding the bits of each answer from the highest down."""
     wanted, extent = _keys(values), rows.shape[-1]
+    if values.size * extent <= 4096:  # So few pairs are compared sooner than the passes are set up.
+        return (np.less_equal if right else np.less)(_keys(rows)[..., None, :], wanted[..., None]).sum(-1)
     found = np.zeros(values.shape, np.int64)
     for bit in reversed(range(extent.bit_length())):
         trial = found + (1 << bit)

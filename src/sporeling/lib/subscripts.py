@@ -19,7 +19,7 @@ from sporeling.prims.views import Region, Reshape, Slice, whole
 from sporeling.runtime import exchange, mutation
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import Indexing, view
+from sporeling.runtime.dispatch import Chain, view
 from sporeling.runtime.state import state
 
 
@@ -42,7 +42,7 @@ class Subscript(NamedTuple):
         if self.region == whole(input.shape):
             return input.reshaped(self.shape)
         part = Slice(self.region)
-        return view(part if tuple(map(len, self.region)) == self.shape else Indexing(part, Reshape(self.shape)), input)
+        return view(part if tuple(map(len, self.region)) == self.shape else Chain(part, Reshape(self.shape)), input)
 
 
 def _entry(item: Any) -> Any:

@@ -12,7 +12,7 @@ from sporeling.lib.types import Axes, T
 from sporeling.prims.markers import Detach
 from sporeling.prims.views import Expand, Permute, Region, Reshape, Slice, whole
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import Indexing, repeatable, view
+from sporeling.runtime.dispatch import Chain, repeatable, view
 
 
 def require_tensor(op: str, name: str, value: T) -> T:
@@ -66,6 +66,7 @@ def unflatten(input: T, axis: int, sizes: Sequence[int]) -> T:
     return reshape(input, (*shape[:position], *check.integers("unflatten", "sizes", sizes, -1), *shape[position + 1 :]))
 
 
+@repeatable
 def at_least(input: T, rank: int) -> T:
     """Add axes of length 1 to reach a rank of 1, 2 or 3: in front, but the third one at the end."""
     shape = require_tensor(f"atleast_{rank}d", "inputs", input).shape
@@ -183,14 +184,16 @@ def select(input: T, axis: int, index: int) -> T:
     if not -extent <= check.integer("select", "index", index) < extent:
         raise ValueError(f"For 'select', 'index' must be in [{-extent}, {extent}), but got {index}.")
     part = Slice(along(input.shape, position, range(index % extent, index % extent + 1)))
-    return view(Indexing(part, Reshape(input.shape[:position] + input.shape[position + 1 :])), input)
+    return view(Chain(part, Reshape(input.shape[:position] + input.shape[position + 1 :])), input)
 
 
+@repeatable
 def unbind(input: T, axis: int = 0) -> tuple[T, ...]:
     """Return the slices along an axis, without that axis."""
     return tuple([select(input, axis, index) for index in range(_cut_axis("unstack", input, axis)[1])])
 
 
+@repeatable
 def split(input: T, sizes: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
     """Cut an axis into parts of the given sizes, or of one size with a shorter last part."""
     position, extent = _cut_axis("split", input, axis)
@@ -207,12 +210,14 @@ def split(input: T, sizes: int | Sequence[int], axis: int = 0) -> tuple[T, ...]:
     return tuple(parts)
 
 
+@repeatable
 def chunk(input: T, chunks: int, axis: int = 0) -> tuple[T, ...]:
     """Cut an axis into at most `chunks` parts of one size, with a shorter last part."""
     count, extent = check.positive_int("chunk", "chunks", chunks), _cut_axis("chunk", input, axis)[1]
     return split(input, shapes.ceil_div(extent, count) or (0,) * count, axis)
 
 
+@repeatable
 def split_evenly(input: T, count: int, axis: int = 0) -> tuple[T, ...]:
     """Cut an axis into `count` equal parts."""
     size, rest = divmod(_cut_axis("Split", input, axis)[1], check.positive_int("Split", "output_num", count))

@@ -35,14 +35,16 @@ class HostCall(Prim):
 
     def compute(self, *operands: Array) -> Array:
         returned = self.function(*operands, *self.attributes)
-        parts = [returned] if len(self.results) == 1 else returned
-        arrays = [np.array(part, spec.dtype.numpy, order="C") for part, spec in zip(parts, self.results, strict=True)]
-        for array, spec in zip(arrays, self.results):
-            if array.shape != spec.shape:
-                raise ValueError(
-                    f"A result of {self.function!r} has shape {array.shape}, not the declared {spec.shape}."
-                )
-        return arrays[0] if len(arrays) == 1 else np.concatenate([array.reshape(-1).view(np.uint8) for array in arrays])
+        if len(self.results) == 1:
+            return self._converted(returned, self.results[0])
+        arrays = [self._converted(part, spec) for part, spec in zip(returned, self.results, strict=True)]
+        return np.concatenate([array.reshape(-1).view(np.uint8) for array in arrays])
+
+    def _converted(self, result: Any, spec: Spec) -> Array:
+        array = np.array(result, spec.dtype.numpy, order="C")
+        if array.shape != spec.shape:
+            raise ValueError(f"A result of {self.function!r} has shape {array.shape}, not the declared {spec.shape}.")
+        return array
 
 
 @dataclass(frozen=True, slots=True)

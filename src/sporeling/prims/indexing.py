@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from operator import setitem
+from typing import Any
 
 import numpy as np
 
-from sporeling.base import dtypes, shapes
+from sporeling.base import check, dtypes, shapes
 from sporeling.base.shapes import Order, Shape
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Elemental, Operand, Piece, Piecewise, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.constants import Iota
-from sporeling.prims.pointwise import Broadcasting, Cast, conj, equal, where
+from sporeling.prims.pointwise import Broadcasting, Cast, and_, conj, equal, less_equal, where
 from sporeling.prims.reductions import UFUNCS, Reduce
 from sporeling.prims.views import Expand, Reshape, copied, full
 
@@ -34,7 +35,7 @@ class Require(Broadcasting):
         return x
 
     def compute(self, x: Array, valid: Array) -> Array:
-        if not valid.all():
+        if np.count_nonzero(valid) < valid.size:
             raise self.failure(int(x[~np.broadcast_to(valid, x.shape)][0]))
         return x.copy()
 
@@ -54,6 +55,36 @@ class Require(Broadcasting):
 
 
 @dataclass(frozen=True, slots=True)
+class Positions(Broadcasting):
+    """Int64 indices as positions in `[0, extent)`. With `wraps`, -1 is the last. One out of range is an error."""
+
+    extent: int
+    wraps: bool
+    message: str
+    """As for `Require`."""
+
+    @property
+    def _check(self) -> Require:
+        return Require(check.OutOfRangeError, self.message)
+
+    def infer(self, x: Spec) -> Spec:
+        return x
+
+    def compute(self, x: Array) -> Any:
+        try:
+            return np.ravel_multi_index((x,), (self.extent,))  # Checks and copies in one call.
+        except ValueError:
+            return self._check.compute(x, (x >= -self.extent * self.wraps) & (x < self.extent)) % self.extent
+
+    def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
+        return (grad,)
+
+    def prepare(self, x: Value) -> Value:
+        valid = self._check(x, and_(less_equal(-self.extent * self.wraps, x), x < self.extent))
+        return where(valid < 0, valid + self.extent, valid) if self.wraps else valid
+
+
+@dataclass(frozen=True, slots=True)
 class After(Broadcasting):
     """`x`, once `check` has been computed."""
 
@@ -69,16 +100,19 @@ def _redirect(index: Index, axis: int, positions: Operand, extent: int) -> Index
     return (*index[:axis], loops.as_index(positions.broadcast(index), extent), *index[axis + 1 :])
 
 
-def _grid(shape: Shape) -> tuple[Array, ...]:
-    return np.indices(shape, sparse=True)
+def _is_line(positions: Spec, axis: int) -> bool:
+    """Whether the same positions hold for all of the other axes."""
+    return positions.size == positions.shape[axis]
 
 
-_small_grid = lru_cache(maxsize=256)(_grid)
-
-
-def _fancy(shape: Shape, axis: int, positions: Array) -> tuple[Array, ...]:
-    grid = (_small_grid if sum(shape) < 512 else _grid)(shapes.replace(shape, axis, 1))
-    return (*grid[:axis], positions, *grid[axis + 1 :])
+def _subscript(shape: Shape, axis: int, positions: Spec) -> Callable[[Array], tuple[Any, ...]]:
+    """Return a function from positions along `axis` to NumPy's key for them."""
+    if _is_line(positions, axis):
+        leading = (slice(None),) * axis
+        return lambda line: (*leading, line.ravel())
+    grid = np.indices(shapes.replace(shape, axis, 1), sparse=True)
+    before, after = grid[:axis], grid[axis + 1 :]
+    return lambda picked: (*before, picked, *after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,17 +129,21 @@ class Gather(Elemental):
         return Spec(shapes.replace(x.shape, self.axis, positions.shape[self.axis]), x.dtype)
 
     def compute(self, x: Array, positions: Array) -> Array:
-        if positions.size == positions.shape[self.axis]:
-            return x.take(positions.reshape(-1), self.axis)
-        return x[_fancy(x.shape, self.axis, positions)]
+        return self.twin(Spec.of(x), Spec.of(positions))(x, positions)
+
+    def twin(self, x: Spec, positions: Spec) -> Callable[..., Array]:
+        axis = self.axis
+        if _is_line(positions, axis):
+            return lambda array, line: array.take(line.ravel(), axis)
+        key = _subscript(x.shape, axis, positions)
+        return lambda array, picked: array[key(picked)]
 
     def vjp(self, grad: Value, out: Value, x: Value, positions: Value) -> tuple[Value]:
         return (Scatter(self.axis, "add")(full(x.shape, 0, x), positions, grad),)
 
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
         (_, order), (positions, _) = operands
-        is_line = positions.size == positions.shape[self.axis]
-        return order if is_line and order is not None else shapes.row_major(len(out.shape))
+        return order if _is_line(positions, self.axis) and order is not None else shapes.row_major(len(out.shape))
 
     def element(self, index: Index, x: Operand, positions: Operand) -> Expr:
         return x.read(_redirect(index, self.axis, positions, x.shape[self.axis]))
@@ -126,12 +164,18 @@ class Scatter(Piecewise):
         return base
 
     def compute(self, base: Array, positions: Array, updates: Array) -> Array:
-        result, where_to = base.copy(), _fancy(base.shape, self.axis, positions)
-        if self.combine is None:
-            result[where_to] = updates
-        else:
-            UFUNCS[self.combine].at(result, where_to, updates)
-        return result
+        return self.twin(Spec.of(base), Spec.of(positions))(base, positions, updates)
+
+    def twin(self, base: Spec, positions: Spec, *updates: Spec) -> Callable[..., Array]:
+        key = _subscript(base.shape, self.axis, positions)
+        write: Callable[..., None] = setitem if self.combine is None else UFUNCS[self.combine].at
+
+        def scatter(array: Array, places: Array, updates: Array) -> Array:
+            result = array.copy()
+            write(result, key(places), updates)
+            return result
+
+        return scatter
 
     def vjp(self, grad: Value, out: Value, base: Value, positions: Value, updates: Value) -> tuple[Value | None, ...]:
         gather, total = Gather(self.axis), Scatter(self.axis, "add")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -79,6 +81,15 @@ class Pointwise(Broadcasting):
     def compute(self, *operands: Array) -> Any:
         return self.function(*operands)
 
+    def twin(self, *operands: Spec) -> Callable[..., Any]:
+        function, dtype = self.function, operands[-1].dtype
+        if isinstance(function, Special) and dtype.itemsize != 2:
+            return function.routine
+        if dtype.is_float:
+            function = _FOR_FLOATS.get(function, function)
+        # Operands are plain arrays, so NumPy need not look for overrides.
+        return inspect.unwrap(np.where) if function is np.where else function
+
     def vjp(self, grad: Value, out: Value, *operands: Value) -> Sequence[Value | None]:
         if self._derivative is None:
             return ()
@@ -116,6 +127,10 @@ class Cast(Broadcasting):
         if self.dtype.is_integer and self.dtype.itemsize < 8 and x.dtype.kind in "fV":
             x = x.astype(np.int64)  # Going through a wide integer wraps the same way on every machine.
         return x.astype(self.dtype.numpy)
+
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        is_direct = not x.dtype.is_complex and not (x.dtype.is_float and self.dtype.is_integer)
+        return methodcaller("astype", self.dtype.numpy) if is_direct else self.compute
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value | None]:
         return (None if self.dtype.is_integer and not x.dtype.is_integer else Cast(x.dtype)(grad),)
@@ -168,9 +183,12 @@ class Special:
 
     name: str
 
+    @property
+    def routine(self) -> Callable[..., Any]:
+        return getattr(importlib.import_module("scipy.special"), self.name)  # type: ignore[no-any-return]
+
     def __call__(self, *operands: Array) -> Any:
-        wide = [x.astype(np.float32) if x.dtype.itemsize == 2 else x for x in operands]
-        return getattr(importlib.import_module("scipy.special"), self.name)(*wide)
+        return self.routine(*[x.astype(np.float32) if x.dtype.itemsize == 2 else x for x in operands])
 
 
 def _boolean(dtype: DType) -> DType:
@@ -209,6 +227,9 @@ def _power(base: Array, exponent: Array) -> Any:
     return np.where(exponent < 0, np.power(base, exponent & 1) * (abs(base) == 1), np.power(base, abs(exponent)))
 
 
+_FOR_FLOATS: dict[Callable[..., Any], np.ufunc] = {_divide: np.divide, _power: np.power}
+
+
 def _power_derivative(grad: Value, out: Value, base: Value, exponent: Value) -> tuple[Value, Value | None]:
     slope = exponent * pow_(base, where(equal(exponent, 0), 1, exponent - 1))
     if base.dtype not in dtypes.INEXACT:
@@ -235,6 +256,10 @@ def _sign_derivative(grad: Value, out: Value, x: Value) -> tuple[Value | None]:
 
 def _imag_derivative(grad: Value, out: Value, x: Value) -> tuple[Value]:
     return (Cast(x.dtype)(grad) * constant(1j, x.dtype),)
+
+
+def _not_equal_shortcut(a: Value, b: Value) -> Value | None:
+    return a if a.dtype is dtypes.bool_ and constant_of(b) == 0 else None
 
 
 def _conj_shortcut(x: Value) -> Value | None:
@@ -282,7 +307,7 @@ sin: Pointwise = Pointwise("sin", np.sin, lambda g, y, x: (g * cos(x),), native=
 cos: Pointwise = Pointwise("cos", np.cos, lambda g, y, x: (-g * sin(x),), native=SINGLE, cost=48)
 
 equal: Pointwise = Pointwise("equal", np.equal, native=_ORDERED, result=_boolean)
-not_equal = Pointwise("not_equal", np.not_equal, native=_ORDERED, result=_boolean)
+not_equal = Pointwise("not_equal", np.not_equal, native=_ORDERED, result=_boolean, shortcut=_not_equal_shortcut)
 less = Pointwise("less", np.less, native=_ORDERED, result=_boolean)
 less_equal = Pointwise("less_equal", np.less_equal, native=_ORDERED, result=_boolean)
 where: Pointwise = Pointwise(

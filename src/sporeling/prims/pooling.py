@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
@@ -17,6 +17,7 @@ from sporeling.ir.graph import Array, Elemental, Operand, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.indexing import Gather
 from sporeling.prims.pointwise import Cast, maximum, where
+from sporeling.prims.reductions import UFUNCS
 from sporeling.prims.views import Reshape
 from sporeling.prims.windows import Located, Sliding, Windows
 
@@ -83,8 +84,17 @@ class Pooling(Elemental):
                 valid = valid & (value >= 0) & (value < extent)
         return np.where(valid, flat, 0).reshape(prod(self.counts), -1), valid.reshape(prod(self.counts), -1)
 
-    def planes(self, x: Array) -> Array:
-        return x.reshape(prod(self.leading(x.shape)), prod(x.shape[x.ndim - len(self.windows) :]))
+    def planes(self, shape: Shape) -> tuple[int, int]:
+        """Return how many planes a tensor has, and the size of each."""
+        return prod(self.leading(shape)), prod(shape[len(shape) - len(self.windows) :])
+
+    def cells(self, x: Spec, kind: str) -> Callable[[Array], Array]:
+        """Return a function that gathers (planes, windows, taps), with padding that a `kind` of reduction ignores."""
+        (flat, valid), planes = self.table(), self.planes(x.shape)
+        if valid.all():
+            return lambda array: array.reshape(planes).take(flat, 1)
+        outside = np.array(loops.identity(kind, x.dtype), x.dtype.numpy)
+        return lambda array: np.where(valid, array.reshape(planes).take(flat, 1), outside)
 
     def read_window(self, index: Index, x: Operand, outside: float) -> tuple[Index, Expr, Expr, Expr]:
         """Return variables over a window's taps, and the tap's value, position in the plane and validity."""
@@ -117,11 +127,11 @@ class WindowReduce(Pooling):
         return Spec(self.leading(x.shape) + self.counts, x.dtype)
 
     def compute(self, x: Array) -> Array:
-        flat, valid = self.table()
-        outside = np.array(loops.identity(self.kind, dtypes.from_numpy(x.dtype)), x.dtype)
-        cells = np.where(valid, self.planes(x)[:, flat], outside)
-        result: Array = cells.sum(-1) if self.kind == "add" else cells.max(-1)
-        return result.reshape(self.leading(x.shape) + self.counts)
+        return self.twin(Spec.of(x))(x)
+
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        cells_of, reduce, shape = self.cells(x, self.kind), UFUNCS[self.kind].reduce, self.infer(x).shape
+        return lambda array: reduce(cells_of(array), -1).reshape(shape)
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         if self.kind == "add":
@@ -145,12 +155,19 @@ class WindowArgmax(Pooling):
         return Spec(self.leading(x.shape) + self.counts, dtypes.int32 if prod(self.extents) < 2**31 else dtypes.int64)
 
     def compute(self, x: Array) -> Array:
-        flat, valid = self.table()
-        cells = self.planes(x)[:, flat]
-        best = self.planes(WindowReduce(self.windows, "max").compute(x))[..., None]
-        first = (valid & ((cells == best) | (cells != cells))).argmax(-1)
-        result: Array = np.where(valid, flat, -1)[np.arange(len(flat)), first]
-        return result.reshape(self.leading(x.shape) + self.counts)
+        return self.twin(Spec.of(x))(x)
+
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        (flat, valid), cells_of, shape = self.table(), self.cells(x, "max"), self.infer(x).shape
+        labels, windows = np.where(valid, flat, -1), np.arange(len(flat))
+        first_valid = valid.argmax(-1)
+
+        def choose(array: Array) -> Array:
+            # Padding wins only a tie of the least value, and then only from before the first cell.
+            taps = np.maximum(cells_of(array).argmax(-1), first_valid)
+            return labels[windows, taps].reshape(shape)  # type: ignore[no-any-return]
+
+        return choose
 
     def element(self, index: Index, x: Operand) -> Expr:
         taps, value, position, valid = self.read_window(index, x, loops.identity("max", x.dtype))
@@ -166,11 +183,19 @@ class WindowSpread(Pooling):
         return Spec(self.leading(values.shape) + self.extents, values.dtype)
 
     def compute(self, values: Array) -> Array:
-        flat, valid = self.table()
-        planes = self.planes(values)
-        result = np.zeros((len(planes), prod(self.extents)), values.dtype)
-        np.add.at(result, (np.arange(len(planes))[:, None], flat[valid]), planes[:, valid.nonzero()[0]])
-        return result.reshape(self.leading(values.shape) + self.extents)
+        return self.twin(Spec.of(values))(values)
+
+    def twin(self, values: Spec) -> Callable[..., Array]:
+        (flat, valid), planes, shape = self.table(), self.planes(values.shape), self.infer(values).shape
+        rows, targets = np.arange(planes[0])[:, None], flat[valid]
+        sources, size = valid.nonzero()[0], prod(self.extents)
+
+        def spread(array: Array) -> Array:
+            result = np.zeros((planes[0], size), array.dtype)
+            np.add.at(result, (rows, targets), array.reshape(planes).take(sources, 1))
+            return result.reshape(shape)
+
+        return spread
 
     def vjp(self, grad: Value, out: Value, values: Value) -> tuple[Value]:
         return (WindowReduce(self.windows, "add")(grad),)
@@ -193,10 +218,18 @@ class WindowRoute(Pooling):
         return Spec(self.leading(values.shape) + self.extents, values.dtype)
 
     def compute(self, values: Array, chosen: Array) -> Array:
-        planes = self.planes(values)
-        result = np.zeros((len(planes), prod(self.extents) + 1), values.dtype)  # The spare cell takes position -1.
-        np.add.at(result, (np.arange(len(planes))[:, None], self.planes(chosen)), planes)
-        return result[:, :-1].reshape(self.leading(values.shape) + self.extents)
+        return self.twin(Spec.of(values), Spec.of(chosen))(values, chosen)
+
+    def twin(self, values: Spec, chosen: Spec) -> Callable[..., Array]:
+        planes, shape = self.planes(values.shape), self.infer(values, chosen).shape
+        rows, size = np.arange(planes[0])[:, None], prod(self.extents)
+
+        def route(array: Array, positions: Array) -> Array:
+            result = np.zeros((planes[0], size + 1), array.dtype)  # The spare cell takes position -1.
+            np.add.at(result, (rows, positions.reshape(planes)), array.reshape(planes))
+            return result[:, :-1].reshape(shape)
+
+        return route
 
     def vjp(self, grad: Value, out: Value, values: Value, chosen: Value) -> tuple[Value]:
         planes = prod(self.leading(values.shape))

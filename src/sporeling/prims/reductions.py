@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,9 +51,13 @@ class Reduce(Reducing):
         return Spec(self.kept(x.shape), x.dtype)
 
     def compute(self, x: Array) -> Any:
+        return self.twin(Spec.of(x))(x)
+
+    def twin(self, x: Spec) -> Callable[..., Any]:
         # NumPy adds down a column one row after the other, which drifts in single precision.
-        wide = np.float64 if x.dtype.kind in "fV" else x.dtype
-        return UFUNCS[self.kind].reduce(x, self.axes, wide, keepdims=True)
+        is_exact = not x.dtype.is_float or (self.kind in ("max", "min") and x.dtype not in dtypes.HALVES)
+        reduce, axes, wide = UFUNCS[self.kind].reduce, self.axes, (x.dtype if is_exact else dtypes.float64).numpy
+        return lambda array: reduce(array, axes, wide, keepdims=True)
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         total = Reduce("add", self.axes)
@@ -91,7 +96,7 @@ class ArgReduce(Reducing):
         return Spec(self.kept(x.shape), dtypes.int64)
 
     def compute(self, x: Array) -> Any:
-        return (np.argmax if self.kind == "argmax" else np.argmin)(x, self.axes[0], keepdims=True)
+        return (x.argmax if self.kind == "argmax" else x.argmin)(self.axes[0], keepdims=True)
 
     def combine(self, source: Index, x: Operand) -> Expr:
         (axis,) = self.axes

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from sporeling.base import dtypes
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Operand, Piece, Piecewise, Spec, Value
 from sporeling.ir.loops import Expr
 from sporeling.prims.reductions import UFUNCS
+
+_WIDE = {"f": dtypes.float64.numpy, "c": dtypes.complex128.numpy}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Running(Piecewise):
         return x
 
     def compute(self, x: Array) -> Any:
-        wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
+        wide = _WIDE.get(x.dtype.kind, x.dtype)
         return UFUNCS[self.kind].accumulate(x, self.axis, wide)
 
     def simplify(self, x: Value) -> Value | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 
-from sporeling.base import shapes
+from sporeling.base import dtypes, shapes
 from sporeling.base.shapes import Order, Shape, Strides
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Elemental, Operand, Piece, Piecewise, Spec, Value
@@ -44,6 +45,9 @@ class Reshape(View):
 
     def compute(self, x: Array) -> Array:
         return x.reshape(self.shape)
+
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        return methodcaller("reshape", self.shape)
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return (Reshape(x.shape)(grad),)
@@ -109,6 +113,20 @@ class Expand(View):
     def compute(self, x: Array) -> Array:
         return np.broadcast_to(x, self.shape)
 
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        if not x.size or x.dtype is dtypes.string:
+            return self.compute
+        steps = [step * x.dtype.itemsize for step in self.strides(x.shape, shapes.dense_strides(x.shape))[0]]
+
+        def repeated(array: Array) -> Array:
+            if not array.flags.c_contiguous:
+                return self.compute(array)
+            view = np.ndarray(self.shape, array.dtype, array, 0, steps)  # Five times as fast as `broadcast_to`.
+            view.setflags(write=False)
+            return view
+
+        return repeated
+
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return (grad,)  # Differentiation sums any gradient down to its operand's shape.
 
@@ -156,6 +174,9 @@ class Slice(View):
     def compute(self, x: Array) -> Array:
         return np.asarray(x[_key(self.region)])
 
+    def twin(self, x: Spec) -> Callable[..., Array]:
+        return itemgetter(_key(self.region))
+
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return (Embed(x.shape, self.region)(grad, constant(0, x.dtype)),)
 
@@ -189,10 +210,18 @@ class Embed(Elemental):
         return Spec(self.shape, x.dtype)
 
     def compute(self, x: Array, background: Array) -> Array:
-        result = np.empty(self.shape, x.dtype)
-        result[...] = background
-        result[_key(self.region)] = x
-        return result
+        return self.twin()(x, background)
+
+    def twin(self, *operands: Spec) -> Callable[..., Array]:
+        shape, key = self.shape, _key(self.region)
+
+        def embed(x: Array, background: Array) -> Array:
+            result = np.empty(shape, x.dtype)
+            result[...] = background
+            result[key] = x
+            return result
+
+        return embed
 
     def vjp(self, grad: Value, out: Value, x: Value, background: Value) -> tuple[Value, Value]:
         return Slice(self.region)(grad), self(full(x.shape, 0, x), grad)

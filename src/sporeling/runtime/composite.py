@@ -6,7 +6,6 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -26,7 +25,7 @@ from sporeling.runtime.exchange import from_array
 from sporeling.runtime.function import Function
 from sporeling.runtime.literals import to_array
 from sporeling.runtime.state import state
-from sporeling.runtime.trace import on_values, to_graph
+from sporeling.runtime.trace import array_of, on_values, to_graph
 
 if TYPE_CHECKING:
     from sporeling.backends.cuda.gpu import Gpu
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = promotion.SCALAR_DEFAULTS
 _PLAIN = frozenset({int, str, type(None), DType})
+_SEQUENCES = (tuple, list)
 _SIGNATURES_KEPT = 1024
 
 
@@ -42,16 +42,19 @@ def describe(argument: Any, tensors: list[Any]) -> Any:
     kind = type(argument)
     if kind in _PLAIN:
         return argument
+    if isinstance(argument, _SEQUENCES):
+        key: list[Any] = [kind]
+        for item in argument:
+            key.append(item if type(item) is int else describe(item, tensors))
+        return tuple(key)
+    if isinstance(argument, float):
+        return kind, argument if argument and argument == argument else argument.hex()
     if isinstance(argument, TensorCore):
         tensors.append(argument)
         return argument._layout
-    if isinstance(argument, tuple | list):
-        return (kind, *[describe(item, tensors) for item in argument])
     if isinstance(argument, dict):
         return (kind, *[(name, describe(item, tensors)) for name, item in argument.items()])
-    if isinstance(argument, trees.Node):
-        return kind, describe(vars(argument), tensors)
-    return kind, argument.hex() if isinstance(argument, float) else argument
+    return kind, describe(vars(argument), tensors) if isinstance(argument, trees.Node) else argument
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
@@ -76,15 +79,12 @@ def _scalar(value: complex, dtype: DType) -> Any:
     return make(_scalar_on(target.gpu, value, dtype, "" if value else repr(value)) if target else array, layout)
 
 
-def _plain_key(args: tuple[Any, ...]) -> Hashable:
-    return *[argument._layout if isinstance(argument, TensorCore) else argument for argument in args], *map(type, args)
-
-
-def _is_simple(argument: object) -> bool:
-    """Whether any argument of the same type that compares equal means the same, as 0.0 and -0.0 do not."""
-    if isinstance(argument, tuple):
-        return all(type(item) is int for item in argument)
-    return not isinstance(argument, list | dict | complex) and not (isinstance(argument, float) and not argument)
+def _is_hashable(key: object) -> bool:
+    try:
+        hash(key)
+    except TypeError:
+        return False
+    return True
 
 
 @dataclass(slots=True)
@@ -96,7 +96,17 @@ class _Variant:
     """The result with graph values in place of tensors, or None if it is one tensor."""
     scalars: DType | None
     """The dtype in which Python scalars among the promoted arguments are passed."""
-    allows_shortcut: bool = True
+    on_host: tuple[Callable[..., Any], list[Layout]] | None = None
+    """Once it has run on the host, the function of arrays that does the work, and the layouts of its results."""
+
+    def nested(self, outputs: list[Any]) -> Any:
+        """Return the outputs arranged as the body's result was."""
+        if self.result is None:
+            return outputs[0]
+        if type(self.result) is tuple and self.result == self.function.graph.outputs:
+            return tuple(outputs)
+        remaining = iter(outputs)
+        return trees.map_leaves(lambda _: next(remaining), self.result, Value)
 
 
 class _Operator:
@@ -113,70 +123,72 @@ class _Operator:
         names = body.__code__.co_varnames[: body.__code__.co_argcount]
         self.promoted: set[int | str] = {*promote, *[names.index(name) for name in promote if name in names]}
         self.variants: dict[Hashable, _Variant] = {}
-        self._settled: dict[Any, tuple[Callable[..., Array], Layout, Any, list[bool]]] = {}
         self.shortcuts: dict[Any, tuple[Callable[..., Array], Layout, DType | None]] = {}
-        # These two take it that all tensors are on the host.
-        devices.on_opening += [self._settled.clear, self.shortcuts.clear]
+        devices.on_opening.append(self.shortcuts.clear)  # They take it that all tensors are on the host.
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         tensors: list[Any] = []
-        key: list[Any] = list(kwargs)
+        key: list[Any] = [len(args), *kwargs]
         has_scalars = False
-        for place, argument in (*enumerate(args), *kwargs.items()):
-            if isinstance(argument, TensorCore):
+        for place, argument in (*enumerate(args), *kwargs.items()) if kwargs else enumerate(args):
+            kind = type(argument)
+            if kind in _PLAIN and (place not in self.promoted or argument is None):
+                key.append(argument)
+            elif isinstance(argument, TensorCore):
                 tensors.append(argument)
                 key.append(argument._layout)
-            elif place not in self.promoted or argument is None:
-                key.append(describe(argument, tensors))
-            elif type(argument) in _SCALARS:
+            elif place not in self.promoted:
+                key.append((kind, argument) if kind is bool else describe(argument, tensors))
+            elif kind in _SCALARS:
                 has_scalars = True
                 tensors.append(argument)
-                key.append(type(argument))
+                key.append(kind)
             elif isinstance(place, int):
                 return self.call((*args[:place], self._operand(argument), *args[place + 1 :]), kwargs)
             else:
                 return self.call(args, {**kwargs, place: self._operand(argument)})
-        signature = (len(args), *key) if kwargs else tuple(key)
         try:
-            variant = self.variants.get(signature)
+            variant = self.variants.get(tuple(key))
         except TypeError:
-            self._checked(args, kwargs)
-            raise TypeError(f"For '{self.name}', arguments must be Tensors or plain values, but got {args}.") from None
-        if variant is None:
-            variant = remember(self.variants, signature, self._trace(args, kwargs, tensors), _SIGNATURES_KEPT)
+            variant = None
+        if variant is None and (variant := self._new_variant(tuple(key), args, kwargs, tensors)) is None:
+            return self.body(*args, **kwargs)
+        is_direct = state.is_plain and not devices.opened
+        if is_direct and variant.on_host is not None:
+            (run, layouts), scalars = variant.on_host, variant.scalars
+            arrays = []
+            for x in tensors:
+                arrays.append(_constant(x, scalars)[0] if scalars and type(x) in _SCALARS else array_of(x))
+            results = QUIET.copy().run(run, *arrays)
+            if variant.result is None:
+                return make(results, layouts[0])
+            return variant.nested(list(map(make, [results] if len(layouts) == 1 else results, layouts)))
         if has_scalars and variant.scalars is not None:
             tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
-        if variant.result is None:
-            if variant.allows_shortcut and state.is_plain and not kwargs and not devices.opened:
-                self._add_shortcut(args, tensors, variant)
-            return outputs[0]
-        remaining = iter(outputs)
-        return trees.map_leaves(lambda _: next(remaining), variant.result, Value)
+        if is_direct and not devices.opened:
+            compiled = variant.function.compiled(tensors)
+            variant.on_host = compiled.bare(), compiled.layouts
+            if variant.result is None and not kwargs and 0 < len(args) == len(tensors) < 3:
+                self._add_shortcut(args, *variant.on_host, variant.scalars if has_scalars else None)
+        return variant.nested(outputs)
 
-    def _add_shortcut(self, args: tuple[Any, ...], tensors: list[Any], variant: _Variant) -> None:
-        """Let the next such call go straight to the compiled code, if its arguments are simple to recognise."""
-        is_data = [isinstance(x, TensorCore) or (at in self.promoted and x is not None) for at, x in enumerate(args)]
-        if sum(is_data) != len(tensors) or not all(flag or _is_simple(x) for flag, x in zip(is_data, args)):
-            variant.allows_shortcut = False
-            return
-        run, (layout,), _ = variant.function.compiled(tensors)
-        single = getattr(run, "ufunc", None) or (lambda *arrays: run(*arrays)[0])
-        scalars = None if all(isinstance(x, TensorCore) for x in compress(args, is_data)) else variant.scalars
-        if all(is_data) and 0 < len(args) < 3:
+    def _new_variant(
+        self, signature: Hashable, args: tuple[Any, ...], kwargs: dict[str, Any], tensors: list[Any]
+    ) -> _Variant | None:
+        """Trace the body and keep the outcome. None means that the body is to be called as it is."""
+        if not _is_hashable(signature):
+            self._checked(args, kwargs)
+            raise TypeError(f"For '{self.name}', arguments must be Tensors or plain values, but got {args}.")
+        return remember(self.variants, signature, self._trace(args, kwargs, tensors), _SIGNATURES_KEPT)
+
+    def _add_shortcut(
+        self, args: tuple[Any, ...], run: Callable[..., Array], layouts: list[Layout], scalars: DType | None
+    ) -> None:
+        """Let the next such call go straight to the compiled code, if each argument is an operand."""
+        if all(isinstance(x, TensorCore) or (at in self.promoted and x is not None) for at, x in enumerate(args)):
             key = len(args), *[getattr(x, "_layout", type(x)) for x in (args[0], args[-1])]
-            remember(self.shortcuts, key, (single, layout, scalars), _SIGNATURES_KEPT)
-        else:
-            remember(self._settled, _plain_key(args), (single, layout, scalars, is_data), _SIGNATURES_KEPT)
-
-    def call_plainly(self, args: tuple[Any, ...]) -> Any:
-        """Like `call`, when there are no keywords, no trace and no tape."""
-        try:
-            run, layout, scalars, is_data = self._settled[_plain_key(args)]
-        except (KeyError, TypeError):
-            return self.call(args, {})
-        arrays = [x._data if isinstance(x, TensorCore) else _constant(x, scalars)[0] for x in compress(args, is_data)]
-        return make(QUIET.copy().run(run, *arrays), layout)
+            remember(self.shortcuts, key, (run, layouts[0], scalars), _SIGNATURES_KEPT)
 
     def _operand(self, argument: object) -> Any:
         if isinstance(argument, np.generic) and not isinstance(argument, np.str_):
@@ -243,6 +255,24 @@ class _Operator:
         return _Variant(Function(graph), None if isinstance(result, Value) else result, working)
 
 
+class _Adapter(_Operator):
+    """An operator whose body also works on real tensors, and gets those whenever it cannot be traced."""
+
+    def __init__(self, body: Callable[..., Any]) -> None:
+        super().__init__(body, None, (), False, False)
+        self._untraceable: dict[Hashable, None] = {}
+
+    def _new_variant(
+        self, signature: Hashable, args: tuple[Any, ...], kwargs: dict[str, Any], tensors: list[Any]
+    ) -> _Variant | None:
+        if state.trace is not None or not _is_hashable(signature) or signature in self._untraceable:
+            return None
+        try:
+            return super()._new_variant(signature, args, kwargs, tensors)
+        except Exception:  # If the arguments are at fault, the plain call says so.
+            return remember(self._untraceable, signature, None, _SIGNATURES_KEPT)
+
+
 def composite(
     accepts: Collection[DType] | None = None, promote: Sequence[str] = (), inexact: bool = False, widen: bool = False
 ) -> Callable[[F], F]:
@@ -254,36 +284,44 @@ def composite(
     `T`, `T | None` or `Sequence[T]` are checked to be tensors. Results never share memory with arguments.
     """
 
-    def decorate(body: F) -> F:
-        operator = _Operator(body, accepts, promote, inexact, widen)
-        shortcuts, general, quiet, new = operator.shortcuts, operator.call, QUIET.copy, object.__new__
+    return lambda body: _entry(body, _Operator(body, accepts, promote, inexact, widen))
 
-        @functools.wraps(body)
-        def call(*args: Any, **kwargs: Any) -> Any:
-            if kwargs or not (args and state.is_plain):
-                return general(args, kwargs)
-            # Calls with one or two operands are most of a small program's time, so their path is written out.
-            first, last = args[0], args[-1]
-            shortcut = shortcuts.get(
-                (len(args), getattr(first, "_layout", type(first)), getattr(last, "_layout", type(last)))
-            )
-            if shortcut is None:
-                return operator.call_plainly(args)
-            run, layout, scalars = shortcut
-            result = new(TensorCore._result_class)
-            if scalars is not None:
-                arrays = [x._data if isinstance(x, TensorCore) else _constant(x, scalars)[0] for x in args]
-                result._data = quiet().run(run, *arrays)
-            else:
-                result._data = (
-                    quiet().run(run, first._data, last._data) if len(args) == 2 else quiet().run(run, first._data)
-                )
-            result._layout = layout
-            return result
 
-        return call  # type: ignore[return-value]
+def fused(function: F) -> F:
+    """Cache, for each signature, the checks that `function` makes and the operators that it calls, as one operator.
 
-    return decorate
+    It must have no effects, and return tensors with memory of their own. Unlike a composite it may read its tensors,
+    say for an axis; such a call is not cached. Numbers are part of the signature, so they should rarely change.
+    """
+    return _entry(function, _Adapter(function))
+
+
+def _entry(body: F, operator: _Operator) -> F:
+    """Return the function that callers see."""
+    shortcuts, general, quiet, new = operator.shortcuts, operator.call, QUIET.copy, object.__new__
+
+    @functools.wraps(body)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if kwargs or not (shortcuts and args and state.is_plain):
+            return general(args, kwargs)
+        # Calls with one or two operands are most of a small program's time, so their path is written out.
+        first, last = args[0], args[-1]
+        shortcut = shortcuts.get(
+            (len(args), getattr(first, "_layout", type(first)), getattr(last, "_layout", type(last)))
+        )
+        if shortcut is None:
+            return general(args, kwargs)
+        run, layout, scalars = shortcut
+        left = first._data if scalars is None or isinstance(first, TensorCore) else _constant(first, scalars)[0]
+        right = last._data if scalars is None or isinstance(last, TensorCore) else _constant(last, scalars)[0]
+        if type(left) is Value or type(right) is Value:
+            return general(args, kwargs)
+        result = new(TensorCore._result_class)
+        result._data = quiet().run(run, left, right) if len(args) == 2 else quiet().run(run, left)
+        result._layout = layout
+        return result
+
+    return call  # type: ignore[return-value]
 
 
 @dataclass(frozen=True)

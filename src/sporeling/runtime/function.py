@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sporeling import backends
 from sporeling.backends import devices
 from sporeling.backends.devices import GpuTarget
+from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request
@@ -31,6 +32,13 @@ class Compiled(NamedTuple):
     def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
         arrays = residence.arrays_on(self.gpu, tensors) if devices.opened else map(array_of, tensors)
         return list(map(make, self.run(*arrays), self.layouts))
+
+    def bare(self) -> Callable[..., Any]:
+        """Return the quickest function of host arrays, as `Interpreter.bare` is one."""
+        run = self.run
+        if isinstance(run, Interpreter):
+            return run.bare
+        return (lambda *arrays: run(*arrays)[0]) if len(self.layouts) == 1 else run
 
 
 def compile_request(request: Request, specialized: bool, target: GpuTarget | None) -> Compiled:

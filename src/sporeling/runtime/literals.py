@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,25 @@ from sporeling.prims.pointwise import Cast
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.exchange import peek
 
+_NUMBERS = frozenset({bool, int, float})
 _NARROWED = {dtypes.float64: dtypes.float32, dtypes.int32: dtypes.int64}
 """What Python data becomes, even where it is made of NumPy scalars."""
 
 
 def to_array(data: Any, dtype: DType | None = None) -> Array:
     """Return a row-major copy of `data`. NumPy data keeps its dtype; Python floats become float32."""
-    is_typed = isinstance(data, np.ndarray | np.generic)
+    if type(data) in _NUMBERS:
+        return _number(data, dtype, "" if data else repr(data)).copy()
+    return _converted(data, dtype)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _number(value: float, dtype: DType | None, sign: str) -> Array:
+    return _converted(value, dtype)
+
+
+def _converted(data: Any, dtype: DType | None) -> Array:
+    is_typed = isinstance(data, (np.ndarray, np.generic))
     try:
         array = np.asarray(data if is_typed or not _has_tensors(data) else trees.map_leaves(peek, data, TensorCore))
     except ValueError as error:

@@ -17,13 +17,12 @@ from sporeling.base.settings import settings
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Graph, Value, placeholder
 from sporeling.prims.pointwise import Copy
-from sporeling.prims.views import Embed, Permute, Reshape, Slice
+from sporeling.prims.views import Embed, Permute, Reshape, Slice, View
 from sporeling.runtime import residence, tape
-from sporeling.runtime.core import Layout, Link, TensorCore, root_of, views_of
-from sporeling.runtime.dispatch import Indexing, apply, is_broadcast, look, record_view
+from sporeling.runtime.core import Layout, TensorCore, root_of, views_of
+from sporeling.runtime.dispatch import Chain, apply, is_broadcast, look, record_view, view
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import state
-from sporeling.runtime.trace import array_of
 
 
 def write(target: TensorCore, value: TensorCore) -> None:
@@ -39,7 +38,7 @@ def write(target: TensorCore, value: TensorCore) -> None:
         target._link = None
         replace(target, value)
     else:
-        write(link.parent, _updated_parent(link, value))
+        write(link.parent, _updated(link.parent, link.prim, value))
 
 
 def replace(target: TensorCore, value: TensorCore) -> None:
@@ -87,15 +86,13 @@ def _is_writable(tensor: TensorCore) -> bool:
     return True
 
 
-def _updated_parent(link: Link, value: TensorCore) -> TensorCore:
-    if isinstance(link.prim, Indexing):
-        region = link.prim.part.region
-        return Embed(link.parent.shape, region)(Reshape(tuple(map(len, region)))(value), link.parent)
-    if isinstance(link.prim, Slice):
-        return Embed(link.parent.shape, link.prim.region)(value, link.parent)
-    if isinstance(link.prim, Permute):
-        return Permute(shapes.inverse(link.prim.axes))(value)
-    return Reshape(link.parent.shape)(value)
+def _updated(parent: TensorCore, prim: View, value: TensorCore) -> TensorCore:
+    """Return `parent` with `value` where the view `prim` shows it."""
+    if isinstance(prim, Chain):
+        return _updated(parent, prim.first, _updated(view(prim.first, parent), prim.second, value))
+    if isinstance(prim, Slice):
+        return Embed(parent.shape, prim.region)(value, parent)
+    return (Permute(shapes.inverse(prim.axes)) if isinstance(prim, Permute) else Reshape(parent.shape))(value)
 
 
 @lru_cache(maxsize=1024)
@@ -105,7 +102,7 @@ def _copier(target: Layout, source: Layout, device: GpuTarget | None) -> Compile
 
 
 def _overwrite(target: TensorCore, value: TensorCore) -> None:
-    if target.size <= settings.tiny and type(array_of(target)) is type(array_of(value)) is np.ndarray:
+    if type(target._data) is type(value._data) is np.ndarray and target._data.size <= settings.tiny:
         target._data[...] = value._data
     else:
         copier = _copier(target._layout, value._layout, devices.target())

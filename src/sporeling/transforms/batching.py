@@ -14,7 +14,7 @@ from sporeling.base.shapes import Shape
 from sporeling.ir.graph import Array, Graph, Prim, Spec, Value, placeholder
 from sporeling.prims.convolution import Conv, Convolving, ConvTranspose, ConvWeight
 from sporeling.prims.host import HostCall, HostResult
-from sporeling.prims.indexing import Gather, Require, Scatter
+from sporeling.prims.indexing import Gather, Positions, Require, Scatter
 from sporeling.prims.markers import CustomGradient, Detach
 from sporeling.prims.pointwise import Cast, Copy, Pointwise
 from sporeling.prims.pooling import Pooling
@@ -87,7 +87,7 @@ def _rule(prim: Prim, call: _Call) -> Value:
 
 
 @_rule.register
-def _elementwise(prim: Pointwise | Cast | Detach, call: _Call) -> Value:
+def _elementwise(prim: Pointwise | Cast | Detach | Positions, call: _Call) -> Value:
     return Value(prim, tuple(map(call.aligned, range(len(call.operands)))))
 
 

@@ -14,6 +14,7 @@ from sporeling.base.dtypes import DType
 from sporeling.lib import creation, diagonals, joining, reductions, reinterpreting, views
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Axes
+from sporeling.runtime.composite import fused
 from sporeling.runtime.dispatch import repeatable
 
 _Extents = int | Sequence[int] | TensorBase
@@ -160,6 +161,7 @@ class ShapeMethods(FillingMethods):
         return joining.roll(self, plain(shifts), plain(dims))
 
     @renamed(axis="dims")
+    @fused
     def flip(self, *axes: _Extents, dims: _Extents | None = None) -> Self:
         """Return a copy with the given axes reversed."""
         return creation.copy(views.flip(self, _listed("flip", axes, dims)))

@@ -7,8 +7,10 @@ from mindspore.common.tensor import Tensor
 from mindspore.ops import _windows
 from mindspore.ops._windows import Ints
 from sporeling.lib import convolution
+from sporeling.runtime.composite import fused
 
 
+@fused
 def conv1d(
     input: Tensor,
     weight: Tensor,
@@ -25,6 +27,7 @@ def conv1d(
 
 
 @renamed(inputs="input", group="groups")
+@fused
 def conv2d(
     input: Tensor,
     weight: Tensor,
@@ -40,6 +43,7 @@ def conv2d(
     return convolution.conv(input, weight, bias, windows, groups)
 
 
+@fused
 def conv3d(
     input: Tensor,
     weight: Tensor,
@@ -55,6 +59,7 @@ def conv3d(
     return convolution.conv(input, weight, bias, windows, groups)
 
 
+@fused
 def conv_transpose2d(
     input: Tensor,
     weight: Tensor,
@@ -70,6 +75,7 @@ def conv_transpose2d(
     return _windows.conv_unbatched(input, weight, bias, windows, groups, output_padding)
 
 
+@fused
 def conv3d_transpose(
     inputs: Tensor,
     weight: Tensor,

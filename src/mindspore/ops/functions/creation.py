@@ -14,6 +14,7 @@ from sporeling.base.dtypes import DType
 from sporeling.lib import creation, diagonals, gathering, grids, reductions, subscripts, views
 from sporeling.lib.numeric import polynomials
 from sporeling.lib.types import Scalar
+from sporeling.runtime.composite import fused
 
 _Shape = int | Sequence[int] | Tensor
 
@@ -21,12 +22,14 @@ combinations = renamed(x="input")(grids.combinations)
 
 
 @renamed(shape="size")
+@fused
 def zeros(size: _Shape, dtype: DType | None = None) -> Tensor:
     """Return a tensor of zeros, by default float32."""
     return creation.full(plain(size), 0, dtype_or("zeros", dtype, dtypes.float32))
 
 
 @renamed(size="shape")
+@fused
 def ones(shape: _Shape, dtype: DType | None = None) -> Tensor:
     """Return a tensor of ones, by default float32."""
     return creation.full(plain(shape), 1, dtype_or("ones", dtype, dtypes.float32))
@@ -50,11 +53,13 @@ def full_like(input: Tensor, fill_value: Scalar | Tensor, *, dtype: DType | None
     return creation.full_like(input, fill_value, optional_dtype("full_like", dtype))
 
 
+@fused
 def zeros_like(input: Tensor, *, dtype: DType | None = None) -> Tensor:
     """Return zeros in the shape and by default the dtype of `input`."""
     return full_like(creation.as_tensor(input), 0, dtype=dtype)
 
 
+@fused
 def ones_like(input: Tensor, *, dtype: DType | None = None) -> Tensor:
     """Return ones in the shape and by default the dtype of `input`."""
     return full_like(creation.as_tensor(input), 1, dtype=dtype)

@@ -12,6 +12,7 @@ from sporeling.base import check
 from sporeling.lib import products, views
 from sporeling.lib.linalg import contractions, einsum as _summation, norms
 from sporeling.lib.types import T
+from sporeling.runtime.composite import fused
 
 matmul = products.matmul
 dot = renamed(x1="input", x2="other")(contractions.dot)
@@ -65,6 +66,7 @@ def einsum(equation: Any, *operands: Any) -> Any:
 einsum_ext = einsum
 
 
+@fused
 def trace(input: T) -> T:
     """Return the sum of a matrix's main diagonal, in its dtype."""
     check.rank("trace", "input", views.require_tensor("trace", "input", input).shape, 2)

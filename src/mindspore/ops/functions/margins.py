@@ -10,10 +10,12 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check
 from sporeling.lib import joining, padding as _padding, views
 from sporeling.lib.types import Scalar
+from sporeling.runtime.composite import fused
 
 _Vector = Sequence[int] | Tensor
 
 
+@fused
 def pad(
     input_x: Tensor,
     padding: _Vector | None = None,

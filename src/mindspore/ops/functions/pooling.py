@@ -10,8 +10,10 @@ from mindspore.ops import _windows
 from mindspore.ops._windows import Ints, Sizes
 from sporeling.base import dtypes
 from sporeling.lib import geometry, pooling
+from sporeling.runtime.composite import fused
 
 
+@fused
 def max_pool2d(
     x: Tensor,
     kernel_size: Ints,
@@ -27,6 +29,7 @@ def max_pool2d(
     )
 
 
+@fused
 def max_pool3d(
     x: Tensor,
     kernel_size: Ints,
@@ -42,6 +45,7 @@ def max_pool3d(
     )
 
 
+@fused
 def avg_pool1d(
     input_x: Tensor,
     kernel_size: Ints = 1,
@@ -56,6 +60,7 @@ def avg_pool1d(
 
 
 @renamed(x="input_x", strides="stride")
+@fused
 def avg_pool2d(
     input_x: Tensor,
     kernel_size: Ints = 1,
@@ -70,6 +75,7 @@ def avg_pool2d(
     return _windows.avg_pool(input_x, windows, count_include_pad, divisor_override)
 
 
+@fused
 def avg_pool3d(
     input_x: Tensor,
     kernel_size: Ints = 1,
@@ -84,31 +90,37 @@ def avg_pool3d(
     return _windows.avg_pool(input_x, windows, count_include_pad, divisor_override)
 
 
+@fused
 def adaptive_avg_pool1d(input: Tensor, output_size: Sizes) -> Tensor:
     """Average over 1-D windows that give `output_size` results."""
     return pooling.avg_pool(input, geometry.adaptive("adaptive_avg_pool1d", 1, plain(output_size)))
 
 
+@fused
 def adaptive_avg_pool2d(input: Tensor, output_size: Sizes) -> Tensor:
     """Average over 2-D windows that give `output_size` results."""
     return pooling.avg_pool(input, geometry.adaptive("adaptive_avg_pool2d", 2, plain(output_size)))
 
 
+@fused
 def adaptive_avg_pool3d(input: Tensor, output_size: Sizes) -> Tensor:
     """Average over 3-D windows that give `output_size` results."""
     return pooling.avg_pool(input, geometry.adaptive("adaptive_avg_pool3d", 3, plain(output_size)))
 
 
+@fused
 def adaptive_max_pool1d(input: Tensor, output_size: Sizes) -> Tensor:
     """Take the maxima of 1-D windows that give `output_size` results."""
     return pooling.max_pool(input, geometry.adaptive("adaptive_max_pool1d", 1, plain(output_size)))
 
 
+@fused
 def adaptive_max_pool2d(input: Tensor, output_size: Sizes, return_indices: bool = False) -> Any:
     """Take the maxima of 2-D windows that give `output_size` results. The indices are int64."""
     return _windows.max_pool(input, geometry.adaptive("adaptive_max_pool2d", 2, plain(output_size)), return_indices)
 
 
+@fused
 def adaptive_max_pool3d(input: Tensor, output_size: Sizes, return_indices: bool = False) -> Any:
     """Take the maxima of 3-D windows that give `output_size` results. The indices are int32."""
     return _windows.max_pool(

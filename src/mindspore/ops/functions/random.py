@@ -12,6 +12,7 @@ from mindspore.ops._drawing import extents, real_dtype
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import creation, distributions, random, sampling, views
+from sporeling.runtime.composite import fused
 
 _Shape = int | Sequence[int] | Tensor
 
@@ -21,14 +22,20 @@ def _key(op: str, seed: int | None) -> Tensor:
     return key
 
 
+@fused
+def _drawn(op: str, key: Tensor, size: tuple[_Shape, ...], dtype: DType | None) -> Tensor:
+    draw = random.uniform if op == "rand" else random.normal
+    return draw(key, extents(op, unpacked(size)), real_dtype(op, dtype))
+
+
 def rand(*size: _Shape, dtype: DType | None = None, seed: int | None = None) -> Tensor:
     """Draw evenly from [0, 1), by default in float32."""
-    return random.uniform(_key("rand", seed), extents("rand", unpacked(size)), real_dtype("rand", dtype))
+    return _drawn("rand", _key("rand", seed), size, dtype)
 
 
 def randn(*size: _Shape, dtype: DType | None = None, seed: int | None = None) -> Tensor:
     """Draw from the standard normal distribution, by default in float32."""
-    return random.normal(_key("randn", seed), extents("randn", unpacked(size)), real_dtype("randn", dtype))
+    return _drawn("randn", _key("randn", seed), size, dtype)
 
 
 def randint(low: int, high: int, size: _Shape, seed: int | None = None, *, dtype: DType | None = None) -> Tensor:

@@ -9,6 +9,7 @@ from sporeling.base import dtypes
 from sporeling.base.dtypes import DType
 from sporeling.lib import cumulative, histograms, reductions, statistics, views
 from sporeling.lib.types import Axes
+from sporeling.runtime.composite import fused
 
 _Axes = Axes | Tensor
 _Initial = Tensor | float | None
@@ -20,16 +21,19 @@ histc = histograms.histc
 trapz = cumulative.trapz
 
 
+@fused
 def sum(input: Tensor, dim: _Axes = None, keepdim: bool = False, *, dtype: DType | None = None) -> Tensor:
     """Add elements up. By default booleans and integers give int64."""
     return reductions.sum(input, plain(dim), keepdim, optional_dtype("sum", dtype))
 
 
+@fused
 def prod(input: Tensor, axis: _Axes = None, keep_dims: bool = False, dtype: DType | None = None) -> Tensor:
     """Multiply elements together. By default booleans and integers give int64."""
     return reductions.prod(input, plain(axis), keep_dims, optional_dtype("prod", dtype))
 
 
+@fused
 def mean(x: Tensor, axis: _Axes = None, keep_dims: bool = False) -> Tensor:
     """Average elements. The mean of nothing is NaN."""
     return reductions.mean(x, plain(axis), keep_dims)
@@ -60,16 +64,19 @@ def reduce_min(x: Tensor, axis: _Axes = ()) -> Tensor:
     return reductions.amin(x, plain(axis))
 
 
+@fused
 def all(input: Tensor, axis: _Axes = None, keep_dims: bool = False) -> Tensor:
     """Test whether every element is nonzero."""
     return reductions.all(input, plain(axis), keep_dims)
 
 
+@fused
 def any(input: Tensor, axis: _Axes = None, keep_dims: bool = False) -> Tensor:
     """Test whether some element is nonzero."""
     return reductions.any(input, plain(axis), keep_dims)
 
 
+@fused
 def amax(
     input: Tensor, axis: _Axes = None, keepdims: bool = False, *, initial: _Initial = None, where: Tensor | None = None
 ) -> Tensor:
@@ -77,6 +84,7 @@ def amax(
     return reductions.extreme_from("max", input, plain(axis), keepdims, initial, where)
 
 
+@fused
 def amin(
     input: Tensor, axis: _Axes = None, keepdims: bool = False, *, initial: _Initial = None, where: Tensor | None = None
 ) -> Tensor:
@@ -90,6 +98,7 @@ def aminmax(input: Tensor, *, axis: int | None = 0, keepdims: bool = False) -> _
 
 
 @renamed(keep_dims="keepdims")
+@fused
 def max(
     input: Tensor,
     axis: int | None = None,
@@ -103,6 +112,7 @@ def max(
 
 
 @renamed(keep_dims="keepdims")
+@fused
 def min(
     input: Tensor,
     axis: int | None = None,
@@ -116,12 +126,14 @@ def min(
 
 
 @renamed(x="input", axis="dim", keepdims="keepdim")
+@fused
 def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
     """Return the int64 position of the first maximum."""
     return _extremes.position("max", input, dim, keepdim, dtypes.int64)
 
 
 @renamed(x="input")
+@fused
 def argmin(input: Tensor, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """Return the int32 position of the first minimum."""
     return _extremes.position("min", input, axis, keepdims, dtypes.int32)
@@ -184,6 +196,7 @@ def nanmean(input: Tensor, axis: _Axes = None, keepdims: bool = False, *, dtype:
 
 
 @renamed(input="x", dim="axis")
+@fused
 def count_nonzero(x: Tensor, axis: _Axes = (), keep_dims: bool = False, dtype: DType = dtypes.int32) -> Tensor:
     """Count the elements that are not zero."""
     return statistics.count_nonzero(x, plain(axis), keep_dims, dtype_or("count_nonzero", dtype, dtypes.int32))
@@ -194,12 +207,14 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     return views.require_tensor("bincount", "input", input).bincount(weights, minlength)
 
 
+@fused
 def cumsum(x: Tensor, axis: int, dtype: DType | None = None) -> Tensor:
     """Return running sums, by default in the input's dtype. Booleans give int32."""
     is_mask = views.require_tensor("cumsum", "x", x).dtype is dtypes.bool_
     return cumulative.cumsum(x, plain(axis), dtype_or("cumsum", dtype, dtypes.int32 if is_mask else x.dtype))
 
 
+@fused
 def cumprod(input: Tensor, dim: int, dtype: DType | None = None) -> Tensor:
     """Return running products. By default booleans and integers give int64."""
     return views.require_tensor("cumprod", "input", input).cumprod(dim, dtype)

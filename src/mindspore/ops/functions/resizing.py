@@ -8,9 +8,11 @@ from mindspore._arguments import plain, renamed
 from mindspore.common.tensor import Tensor
 from sporeling.base import check
 from sporeling.lib import resizing, views
+from sporeling.runtime.composite import fused
 
 
 @renamed(x="input")
+@fused
 def interpolate(
     input: Tensor,
     size: Any = None,

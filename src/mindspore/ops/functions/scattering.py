@@ -9,6 +9,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check
 from sporeling.lib import scattering, subscripts
 from sporeling.lib.types import Scalar
+from sporeling.runtime.composite import fused
 from sporeling.runtime.state import state
 
 _Rows = int | Sequence[int] | Tensor
@@ -137,6 +138,7 @@ def tensor_scatter_min(input_x: Tensor, indices: Tensor, updates: Tensor) -> Ten
     return scattering.scatter_at(input_x, indices, updates, "min", "tensor_scatter_min")
 
 
+@fused
 def scatter_nd(indices: Tensor, updates: Tensor, shape: Sequence[int] | Tensor) -> Tensor:
     """Add `updates` to zeros of `shape`, where `gather_nd` would read."""
     return scattering.scatter_nd(indices, updates, plain(shape))

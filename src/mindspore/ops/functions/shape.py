@@ -10,6 +10,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check, shapes
 from sporeling.lib import blocks, joining, views
 from sporeling.lib.types import Axes
+from sporeling.runtime.composite import fused
 
 _Vector = Sequence[int] | Tensor
 
@@ -143,6 +144,7 @@ def tile(input: Tensor, dims: _Vector) -> Tensor:
 
 
 @renamed(dim="axis")
+@fused
 def repeat_interleave(input: Tensor, repeats: int | _Vector, axis: int | None = None) -> Tensor:
     """Repeat each slice along an axis, or each element of the flattened tensor, by one count or by its own."""
     return joining.repeat_interleave(input, plain(repeats), axis)
@@ -164,6 +166,7 @@ def roll(input: Tensor, shifts: int | _Vector, dims: Axes = None) -> Tensor:
 
 
 @renamed(axis="dims")
+@fused
 def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
     """Return a copy with the given axes reversed."""
     return views.require_tensor("flip", "input", input).flip(dims)

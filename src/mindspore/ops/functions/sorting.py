@@ -9,6 +9,7 @@ from mindspore.common.tensor import Tensor
 from sporeling.base import check, dtypes
 from sporeling.lib import creation, sets, sorting, views
 from sporeling.lib.types import Scalar
+from sporeling.runtime.composite import fused
 
 intopk = sorting.in_top_k
 
@@ -29,6 +30,7 @@ def msort(input: Tensor) -> Tensor:
     return sorting.sort(input, 0)[0]
 
 
+@fused
 def topk(
     input: Tensor, k: int | Tensor, dim: int | None = None, largest: bool = True, sorted: bool = True
 ) -> tuple[Tensor, Tensor]:

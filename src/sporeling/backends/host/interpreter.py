@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import contextvars
 from collections.abc import Callable, Iterable
-from operator import itemgetter
+from functools import lru_cache
+from types import CodeType, FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
 
 from sporeling.base import shapes
+from sporeling.base.shapes import Order, Strides
 from sporeling.compiler.layout import Request, root_of, views_of
-from sporeling.ir.graph import Array, Elemental, Value
-from sporeling.prims.constants import Const
-from sporeling.prims.indexing import Require
-from sporeling.prims.pointwise import Copy, Pointwise, div
-from sporeling.prims.views import Reshape
+from sporeling.ir.graph import Array, Elemental, Graph, Value
+from sporeling.prims.indexing import Positions, Require
+from sporeling.prims.pointwise import Copy
+from sporeling.prims.views import Reshape, View
 
 T = TypeVar("T")
 _LARGEST_FOLDED = 2048
@@ -30,85 +31,110 @@ def quietly(function: Callable[..., T], *arguments: Any) -> T:
     return QUIET.copy().run(function, *arguments)
 
 
-def _twin(node: Value) -> Callable[..., Any]:
-    if node.prim is div and node.dtype.is_float:
-        return np.divide
-    return node.prim.function if isinstance(node.prim, Pointwise) else node.prim.compute
+def _folded(graph: Graph) -> dict[Value, Array]:
+    """Compute what depends on no input, unless it is large or may have an effect."""
+    known: dict[Value, Array] = {}
+    for node in graph.nodes:
+        is_small = isinstance(node.prim, Elemental) and node.spec.size <= _LARGEST_FOLDED
+        is_pure = not isinstance(node.prim, Require | Positions)
+        if not node.operands or (is_small and is_pure and known.keys() >= set(node.operands)):
+            result = quietly(node.prim.compute, *[known[operand] for operand in node.operands])
+            known[node] = quietly(np.asarray, result, node.dtype.numpy)
+    return known
 
 
-def _only_ufunc(request: Request) -> Callable[..., Array] | None:
-    """Return what does the whole job, if the graph is one elementwise function of row-major inputs and a constant."""
-    graph = request.graph
-    node, count = graph.outputs[0] if len(graph.outputs) == 1 else None, len(graph.inputs)
-    function = node and _twin(node)
-    if not (node and node.shape and isinstance(function, np.ufunc) and node.operands[:count] == graph.inputs):
-        return None
-    is_dense = request.strides == tuple([shapes.dense_strides(x.shape) for x in graph.inputs])
-    is_exact = function.resolve_dtypes((*[x.dtype.numpy for x in node.operands], None))[-1] == node.dtype.numpy
-    rest = node.operands[count:]
-    if not (is_dense and is_exact and all(isinstance(operand.prim, Const) for operand in rest)):
-        return None
-    constants = [operand.prim.compute() for operand in rest]
-    return (lambda *inputs: function(*inputs, *constants)) if constants else function
+def _is_exact(twin: Callable[..., Any], node: Value) -> bool:
+    """Whether `twin` is known to give an array of the node's dtype, which is row-major if the operands are."""
+    if not (isinstance(twin, np.ufunc) and twin.signature is None and node.shape):
+        return False
+    return bool(twin.resolve_dtypes((*[x.dtype.numpy for x in node.operands], None))[-1] == node.dtype.numpy)
+
+
+def _arranged(array: Array, order: Order) -> Array:
+    return array.transpose(order).copy().transpose(shapes.inverse(order))
+
+
+@lru_cache(maxsize=1024)
+def _code(source: str) -> CodeType:
+    return next(item for item in compile(source, "<graph>", "exec").co_consts if isinstance(item, CodeType))
+
+
+class _Listing:
+    """The source of a Python function with a line for each primitive. It has no text but names made up here."""
+
+    def __init__(self, request: Request) -> None:
+        graph = request.graph
+        self._globals: dict[str, Any] = {"__name__": __name__, "asarray": np.asarray}
+        self._lines: list[str] = []
+        self._known = _folded(graph)
+        self.parameters = [f"x{position}" for position in range(len(graph.inputs))]
+        self._names = dict(zip(graph.inputs, self.parameters)) | {x: self.name(a) for x, a in self._known.items()}
+        self._row_major = {x for x, array in self._known.items() if array.flags.c_contiguous}
+        self._row_major |= {x for x, its in zip(graph.inputs, request.strides) if its == shapes.dense_strides(x.shape)}
+        self._owners: set[Value] = set()
+        for node in graph.nodes:
+            if node not in self._known:
+                self._names[node] = self._computed(node)
+
+    def name(self, constant: object) -> str:
+        self._globals[name := f"c{len(self._globals)}"] = constant
+        return name
+
+    def assign(self, expression: str, target: str | None = None) -> str:
+        target = target or f"v{len(self._lines)}"
+        self._lines.append(f"{target} = {expression}")
+        return target
+
+    def _computed(self, node: Value) -> str:
+        twin = node.prim.twin(*[operand.spec for operand in node.operands])
+        call = f"{self.name(twin)}({', '.join([self._names[operand] for operand in node.operands])})"
+        is_exact = _is_exact(twin, node)
+        if is_exact and self._row_major.issuperset(node.operands):
+            self._row_major.add(node)
+        is_ready = is_exact or isinstance(node.prim, View)
+        return self.assign(call if is_ready else f"asarray({call}, {self.name(node.dtype.numpy)})")
+
+    def owned(self, output: Value) -> str:
+        """Name a row-major array of `output` that shares memory with no other result, input or constant."""
+        root, name = root_of(output), self._names[output]
+        is_whole = all(isinstance(view, Reshape) for view in views_of(output))
+        is_shared = not (is_whole and root.operands) or root in self._owners or root in self._known
+        self._owners.add(root)
+        if is_shared:
+            return self.assign(f"{name}.copy()")
+        return name if output in self._row_major else self.assign(f"asarray({name}, None, 'C')")
+
+    def function(self, result: str) -> Callable[..., Any]:
+        lines = [f"def run({', '.join(self.parameters)}):", *self._lines, f"return {result}"]
+        # Python specialises a code object for one set of globals, so each function gets a copy.
+        return FunctionType(_code("\n ".join(lines)).replace(), self._globals)
 
 
 class Interpreter:
-    """A graph, already simplified, as a list of NumPy calls. Results share no memory, and by default are row-major."""
+    """A graph, already simplified, as a run of NumPy calls. Results share no memory, and by default are row-major."""
 
     def __init__(self, request: Request) -> None:
-        graph, self._written = request.graph, request.written
-        # What depends on no input is computed now, unless it is large or may have an effect.
-        known: dict[Value, Array] = {}
-        for node in graph.nodes:
-            is_small = isinstance(node.prim, Elemental) and node.spec.size <= _LARGEST_FOLDED
-            if not node.operands or (
-                is_small and not isinstance(node.prim, Require) and known.keys() >= set(node.operands)
-            ):
-                result = quietly(node.prim.compute, *[known[operand] for operand in node.operands])
-                known[node] = quietly(np.asarray, result, node.dtype.numpy)
-        self._constants, computed = list(known.values()), [node for node in graph.nodes if node not in known]
-        order = [*graph.inputs, *known, *computed]
-        slots = {value: slot for slot, value in enumerate(order)}
-        self._steps = [
-            (
-                _twin(node),
-                itemgetter(*[slots[operand] for operand in node.operands]),
-                len(node.operands) > 1,
-                node.dtype.numpy,
-            )
-            for node in computed
-        ]
-        owners: set[Value] = set()
-        self._outputs = []
-        for output in graph.outputs:
-            root, is_whole = root_of(output), all(isinstance(view, Reshape) for view in views_of(output))
-            is_shared = not (is_whole and root.operands) or root in owners or root in known
-            self._outputs.append((slots[output], True if is_shared else None))
-            owners.add(root)
-        returned = [output for position, output in enumerate(graph.outputs) if position not in self._written]
-        orders = [output.prim.arrangement if isinstance(output.prim, Copy) else None for output in returned]
-        self.strides = [shapes.dense_strides(output.shape, order) for output, order in zip(returned, orders)]
-        self._arranged = [(at, order) for at, order in enumerate(orders) if order and order != tuple(sorted(order))]
-
-        self.ufunc = _only_ufunc(request)
+        listing, outputs = _Listing(request), request.graph.outputs
+        names = [listing.owned(output) for output in outputs]
+        for position, target in request.written.items():
+            listing.assign(names[position], f"{listing.parameters[target]}[...]")
+        self.strides: list[Strides] = []
+        returned = []
+        for position, (output, name) in enumerate(zip(outputs, names)):
+            if position not in request.written:
+                order = output.prim.arrangement if isinstance(output.prim, Copy) else None
+                self.strides.append(shapes.dense_strides(output.shape, order))
+                is_row_major = order is None or order == shapes.row_major(len(order))
+                returned.append(name if is_row_major else f"{listing.name(_arranged)}({name}, {listing.name(order)})")
+        self._is_single = len(returned) == 1
+        self.bare = listing.function(returned[0] if self._is_single else f"[{', '.join(returned)}]")
+        """Runs the graph for a caller that is already `QUIET`. A single result comes without a list."""
 
     def __call__(self, *inputs: Array) -> list[Array]:
-        return QUIET.copy().run(self._run, inputs)
+        result = QUIET.copy().run(self.bare, *inputs)
+        return [result] if self._is_single else result
 
     def repeat(self, turns: Iterable[tuple[Array, ...]]) -> None:
         """Run on each set of inputs, and drop the results."""
         for inputs in turns:
             self(*inputs)
-
-    def _run(self, inputs: tuple[Array, ...]) -> list[Array]:
-        values = [*inputs, *self._constants]
-        for function, pick, is_several, dtype in self._steps:
-            values.append(np.asarray(function(*pick(values)) if is_several else function(pick(values)), dtype))
-        results = [np.asarray(values[slot], order="C", copy=copy) for slot, copy in self._outputs]
-        if self._written:
-            for position, target in self._written.items():
-                inputs[target][...] = results[position]
-            results = [result for position, result in enumerate(results) if position not in self._written]
-        for at, order in self._arranged:
-            results[at] = results[at].transpose(order).copy().transpose(shapes.inverse(order))
-        return results
