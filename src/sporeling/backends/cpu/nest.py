@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from sporeling.backends.cpu import packing
+from sporeling.backends.cpu import packing, streams
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.llvm import arithmetic, elementary
 from sporeling.backends.llvm.builder import Reg
@@ -23,7 +23,6 @@ from sporeling.compiler.nests import (
     jam,
     jam_windows,
     limiting,
-    loads_in,
     merge_loops,
     split_reductions,
     step_of,
@@ -109,20 +108,11 @@ class _Nest:
         self.stages = [scratch.offset(_STAGE_BYTES * number) for number in range(_MOST_STAGED)]
         if across is not None:
             self._keep_rows(across, totals)
-            self._stream_columns(across, totals)
-
-    def _stream_columns(self, across: Var, totals: list[Expr]) -> None:
-        """Mark the loads that walk down columns, which defeats the processor's prefetcher."""
-        if across.extent <= self.emitter.width * self.emitter.unroll:
-            return
-        for total in totals:
-            if total.attr.window:
-                continue
-            for load in loads_in(total.args):
-                address, row = load.args[0], total.attr.over[-1]
-                is_dense = step_of(address, row) == across.extent and step_of(address, across) == 1
-                if is_dense and row.extent * across.extent <= _STAGE_BYTES // 4:
-                    self.emitter.streamed[address] = row, across
+        if across is not None and across.extent > self.emitter.width * self.emitter.unroll:
+            self.emitter.streamed = streams.down_columns(totals, across, _STAGE_BYTES // 4)
+        if not (self.emitter.kept or self.crossed):
+            for variant in [self.kernel, *([self.interior.kernel] if self.interior else [])]:
+                self.emitter.rising |= streams.rising(variant)
 
     def _scattered_row(self) -> Expr | None:
         """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""

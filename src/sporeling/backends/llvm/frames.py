@@ -16,6 +16,8 @@ from sporeling.ir.loops import Buffer, Expr, Var
 
 _OVERREACH = 2 * NEAR * 16
 """Bounds how far the lanes past a loop's end, and the rounding of a stretch to whole vectors, take such a load."""
+_AHEAD = 6144
+"""How many bytes ahead a stream is prefetched. The processor's own guesses stop at the end of each page."""
 
 
 class Position(NamedTuple):
@@ -76,6 +78,8 @@ class Addressing:
         self.builder, self.specialized = builder, specialized
         self.streamed: dict[Expr, tuple[Var, Var]] = {}
         """Addresses that walk down the columns of a gapless block, with their variables for row and column."""
+        self.rising: dict[Expr, dict[Var, int]] = {}
+        """Addresses that go through memory in order, with the first of each window's taps that reads new elements."""
         self._trusted: Collection[Buffer] = ()
 
     def pointer(self, buffer: Buffer) -> Reg:
@@ -202,6 +206,9 @@ class Addressing:
         pointer, position = self.locate(buffer, address, frame)
         is_safe = frame.mask is None and not position.unchecked
         is_near = position.stride is None and position.spread is None and _span(position) <= NEAR * lanes
+        if is_near and not position.is_uniform and self._leads(address, frame):
+            for line in range(0, _span(position) * SIZES[scalar], 64):
+                builder.prefetch(pointer.offset(_AHEAD + line))
         if position.is_uniform:
             raw = builder.load(pointer, scalar, invariant=invariant)
         elif is_near and buffer in self._trusted:
@@ -228,6 +235,13 @@ class Addressing:
                 offsets = self._within(buffer, offsets).select(offsets, 0)
             raw = builder.load(self.pointer(buffer).offset(offsets, scalar), scalar, lanes, invariant=invariant)
         return arithmetic.from_memory(raw, buffer.dtype)
+
+    def _leads(self, address: Expr, frame: Frame) -> bool:
+        taps = self.rising.get(address)
+        if taps is None:
+            return False
+        turns = [(self.total(self.position(tap, frame)).known, first) for tap, first in taps.items()]
+        return all(turn is None or turn >= first for turn, first in turns)
 
     def _prefetch_block(self, pointer: Reg, scalar: str, row: Var, column: Var, frame: Frame) -> None:
         """Ask for as much of the next block as this load takes of its own, but in the order of memory."""

@@ -1,0 +1,54 @@
+"""Finds the loads of a loop nest that are worth prefetching."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from sporeling.compiler.nests import loads_in, step_of
+from sporeling.ir import loops
+from sporeling.ir.loops import Expr, Kernel, Var
+
+_LEAST_BYTES, _LINE = 1 << 20, 16
+"""A smaller buffer is likely to be in a near cache, and taps that are fewer elements apart share a line of it."""
+
+
+def _fresh_taps(address: Expr, taps: Sequence[Var], nest: Sequence[Var]) -> dict[Var, int]:
+    """Give the first turn of each tap that reads what the previous window did not."""
+    firsts = {}
+    for tap in [tap for tap in taps if step_of(address, tap)]:
+        pitch = abs(step_of(address, tap))
+        stride = min([x for variable in nest if (x := step_of(address, variable) / pitch) >= 1], default=tap.extent)
+        firsts[tap] = tap.extent - (1 if pitch < _LINE else int(stride))
+    return firsts
+
+
+def rising(kernel: Kernel) -> dict[Expr, dict[Var, int]]:
+    """Return the addresses that the loops take through a large buffer in order, as `Addressing.rising` holds them."""
+    expressions, found = kernel.expressions(), {}
+    reductions = [expr.attr for expr in reversed(expressions) if expr.op == "reduce"]
+    taps = [tap for reduction in reductions if reduction.window for tap in reduction.over]
+    nest = list(dict.fromkeys([*kernel.loops, *[x for its in reductions if not its.window for x in its.over]]))
+    for load in [expr for expr in expressions if expr.op == "load" and expr.attr.nbytes > _LEAST_BYTES]:
+        (address,) = load.args
+        steps = [step_of(address, variable) for variable in nest if variable in address.variables]
+        is_indexed = any(expr.op == "as_index" for expr in loops.walk([address]))
+        if not steps or steps[-1] <= 0 or is_indexed:
+            continue
+        # A window that slides along its vectors reads each element so often that memory keeps up.
+        is_sliding = steps[-1] == 1 and any(abs(step_of(address, tap)) == 1 for tap in taps)
+        if not is_sliding and all(outer >= inner for outer, inner in pairwise(steps)):
+            found[address] = _fresh_taps(address, taps, nest)
+    return found
+
+
+def down_columns(totals: Sequence[Expr], across: Var, most: int) -> dict[Expr, tuple[Var, Var]]:
+    """Return the addresses that walk down the columns of at most `most` elements, as `Addressing.streamed` does."""
+    found = {}
+    for total in [total for total in totals if not total.attr.window]:
+        for load in loads_in(total.args):
+            address, row = load.args[0], total.attr.over[-1]
+            is_dense = step_of(address, row) == across.extent and step_of(address, across) == 1
+            if is_dense and row.extent * across.extent <= most:
+                found[address] = row, across
+    return found
