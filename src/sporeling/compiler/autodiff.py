@@ -62,8 +62,11 @@ class Split(NamedTuple):
     """From what was kept and one seed per original output."""
 
 
-def split(graph: Graph, wanted: Sequence[bool]) -> Split:
-    """Cut a graph and its derivative in two, keeping what is costly or small and recomputing the rest."""
+def split(graph: Graph, wanted: Sequence[bool], is_repeated: bool = False) -> Split:
+    """Cut a graph and its derivative in two, keeping what is costly or small and recomputing the rest.
+
+    What a graph that `is_repeated` keeps piles up, so there nothing counts as small.
+    """
     derivative = pullback(graph, wanted)
     joint = simplify(Graph(derivative.graph.inputs, graph.outputs + derivative.graph.outputs))
     count = len(graph.outputs)
@@ -75,7 +78,8 @@ def split(graph: Graph, wanted: Sequence[bool]) -> Split:
         if value in outputs:
             return False
         cheap = isinstance(value.prim, Broadcasting) and value.prim.is_native(*[x.spec for x in value.operands])
-        return isinstance(value.prim, View) or (cheap and value.spec.size >= largest)
+        is_trivial = isinstance(value.prim, Broadcasting) and value.prim.cost <= 1
+        return isinstance(value.prim, View) or (cheap and (is_trivial if is_repeated else value.spec.size >= largest))
 
     boundary = {value for value in varying - late if not is_recomputed(value)}
     needed = {operand for node in ancestry(gradients, boundary) for operand in node.operands} | set(gradients)

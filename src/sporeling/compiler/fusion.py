@@ -15,11 +15,12 @@ from sporeling.ir import loops
 from sporeling.ir.graph import Piecewise, Value
 from sporeling.ir.loops import Expr, Var
 from sporeling.prims.indexing import Require
+from sporeling.prims.pointwise import Copy
 
 _LONGEST_ROW = 1 << 16
 """Elements of a row that stay in a core's own cache between the passes over it."""
 _MOST_STAGES, _MOST_VALUES = 12, 150
-"""These bound the time to compile a kernel, and the depth of recursion through its expressions."""
+"""These bound a kernel's time to compile, and the recursion through its expressions. A copy is half a stage."""
 
 
 def _extents(variables: Iterable[Var]) -> list[int]:
@@ -58,8 +59,10 @@ class Group:
         """Take `stage` in, if it can share this group's loops."""
         first = self.first
         prim = first.value.prim
-        is_closed = isinstance(prim, Piecewise) and (prim.overwrites or not prim.takes_epilogue or bool(stage.reduced))
-        if is_closed or (first.element is None and not first.pieces) or len(self.stages) >= _MOST_STAGES:
+        takes_epilogue = isinstance(prim, Piecewise) and prim.takes_epilogue and not prim.overwrites
+        if first.element is None and not (first.pieces and takes_epilogue and not stage.reduced):
+            return False
+        if sum(1 if isinstance(value.prim, Copy) else 2 for value in self.stages) >= 2 * _MOST_STAGES:
             return False
         if sum(member.size for member in (*self.stages.values(), stage)) > _MOST_VALUES:
             return False

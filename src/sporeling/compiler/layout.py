@@ -76,7 +76,7 @@ class Layouts:
         if isinstance(prim, View):
             (source,) = operands
             if prim.strides(source.shape, self.strides(source)) is None:
-                operands = [self._copy(source, shapes.row_major(len(source.shape)))]
+                operands = [self._readable(source, shapes.row_major(len(source.shape)))]
         else:
             specs = [operand.spec for operand in operands]
             operands = [self._arranged(x, prim.operand_order(at, *specs)) for at, x in enumerate(operands)]

@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sporeling.base.shapes import Strides, reach
+from sporeling.base.shapes import Strides
 from sporeling.compiler.fusion import Fusion, Group
+from sporeling.compiler.homes import Homes, Placement, framings
 from sporeling.compiler.layout import Layouts, Request, root_of, views_of
 from sporeling.compiler.simplify import Rule, simplify
 from sporeling.compiler.stages import Stage, lower
-from sporeling.compiler.storage import is_native, is_product, stored_values
+from sporeling.compiler.storage import is_product, stored_values
 from sporeling.ir import loops
-from sporeling.ir.graph import Array, Piece, Piecewise, Prim, Spec, Value
-from sporeling.ir.loops import Buffer, Expr, Index, Kernel, Rewriter, Store, Var
+from sporeling.ir.graph import Array, Piece, Piecewise, Prim, Value
+from sporeling.ir.loops import Buffer, Expr, Kernel, Rewriter, Store, Var
 from sporeling.prims.constants import Const, Literal
 from sporeling.prims.indexing import Require
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.views import View
 
-
-class Placement(NamedTuple):
-    """Where a value's elements are."""
-
-    buffer: Buffer
-    spec: Spec
-    strides: Strides
-    offset: int = 0
-
-    def address(self, index: Index) -> Expr:
-        return loops.linear(zip(index, self.strides), self.offset)
+_MOST_MERGED = 4
+"""More stores than these make a kernel slow to compile, and more streams than a processor follows."""
 
 
 class KernelStep(NamedTuple):
@@ -81,68 +72,30 @@ class _Scheduler:
         stored = stored_values(graph)
         constants = [node for node in graph.nodes if node in stored and isinstance(node.prim, Const | Literal)]
         computed = [node for node in graph.nodes if node in stored and not isinstance(node.prim, Const | Literal)]
-        self.fusion = Fusion(lower(node, stored, self.layouts) for node in computed if node.spec.size)
-        self.homes = {value: self._new_home(value) for value in (*graph.inputs, *constants, *computed)}
-        self.escaping = set(map(root_of, graph.outputs))
-        self.skips_copy: set[Value] = set()
+        framed = framings(graph, stored, self.layouts)
+        stages = [lower(node, stored, self.layouts, node in framed) for node in computed if node.spec.size]
+        self.fusion = Fusion(stages)
+        self.homes = Homes([*graph.inputs, *constants, *computed], self.layouts, self.fusion, framed)
         # No input is overwritten before all checks have passed, so that a step that fails changes nothing.
         copies, checks = [], [group for group in self.fusion.groups if group.is_check]
         for position, target in request.written.items():
             value, destination = graph.outputs[position], graph.inputs[target]
-            if value.spec.size and not self._reuse(destination, value, checks):
+            if value.spec.size and not self.homes.reuse(destination, value, checks):
                 copies.append(self._copy_step(value, destination))
-        for value in computed:
-            base = value.operands[0] if isinstance(value.prim, Piecewise) and value.prim.overwrites else None
-            if base in self.fusion.group_of and base not in self.escaping and self.strides(base) == self.strides(value):
-                self._reuse(base, value)
+        self.homes.reuse_temporaries()
         steps = [step for group in self.fusion.in_order() for step in self._steps(group)]
         results = [
-            Result(self.placement(root_of(value)), views_of(value), self.layouts.strides(value))
+            Result(self.homes.of(root_of(value)), views_of(value), self.layouts.strides(value))
             for position, value in enumerate(graph.outputs)
             if position not in request.written
         ]
-        arrays = {self.homes[node].buffer: node.prim.compute() for node in constants}
-        self.schedule = Schedule([self.homes[value].buffer for value in graph.inputs], arrays, steps + copies, results)
-
-    def strides(self, value: Value) -> Strides:
-        return self.homes[value].strides
-
-    def _new_home(self, value: Value) -> Placement:
-        strides = self.layouts.strides(value)
-        first, last = reach(value.shape, strides)
-        return Placement(Buffer(value.dtype, last, first), value.spec, strides)
-
-    def placement(self, value: Value) -> Placement:
-        root = root_of(value)
-        if value is root:
-            return self.homes[value]
-        return Placement(self.homes[root].buffer, value.spec, self.layouts.strides(value), self.layouts.offset(value))
-
-    def _reuse(self, old: Value, new: Value, after: Sequence[Group] = ()) -> bool:
-        """Compute `new` into the memory of `old`, if all that reads `old`, and `after`, can be done by then."""
-        group, readers = self.fusion.group_of[new], [*self.fusion.readers[old], *after]
-        own = [(read, stage) for stage in group.stages.values() for read in stage.reads if root_of(read.attr) is old]
-        is_update = isinstance(new.prim, Piecewise)
-        if not is_native(new) or group in after:
-            return False
-        if is_update:
-            is_safe = len(own) == 1
-        else:
-            is_safe = all(
-                read.attr is old and not stage.pieces and group.is_own_element(read, group.stages[new])
-                for read, stage in own
-            )
-        if not (is_safe and self.fusion.can_run_after(group, readers)):
-            return False
-        self.fusion.run_after(group, readers)
-        self.homes[new] = self.homes[old]
-        if is_update:
-            self.skips_copy.add(new)
-        self.escaping.add(old)
-        return True
+        arrays = {self.homes.of(node).buffer: node.prim.compute() for node in constants}
+        self.schedule = Schedule(
+            [self.homes.of(value).buffer for value in graph.inputs], arrays, steps + copies, results
+        )
 
     def _copy_step(self, source: Value, destination: Value) -> KernelStep | HostStep:
-        index, origin, home = loops.counters(source.shape), self.homes[source], self.homes[destination]
+        index, origin, home = loops.counters(source.shape), self.homes.of(source), self.homes.of(destination)
         if source.dtype.is_complex:
             return HostStep(Copy(), (origin,), home, "copy")
         store = Store(home.buffer, home.address(index), loops.load(origin.buffer, origin.address(index)))
@@ -153,8 +106,8 @@ class _Scheduler:
         names = [getattr(value.prim, "name", type(value.prim).__name__) for value in group.stages]
         label = f"{'+'.join(names)} {list(first.value.shape)}"
         if first.element is None and not first.pieces:
-            operands = tuple(map(self.placement, first.value.operands))
-            return [HostStep(first.value.prim, operands, self.homes[first.value], label)]
+            operands = tuple(map(self.homes.of, first.value.operands))
+            return [HostStep(first.value.prim, operands, self.homes.of(first.value), label)]
         computed: dict[Value, Expr] = {}
 
         def resolve(expr: Expr) -> Expr:
@@ -162,19 +115,21 @@ class _Scheduler:
                 return expr
             if expr.attr in computed:
                 return computed[expr.attr]
-            placement = self.placement(expr.attr)
+            placement = self.homes.of(expr.attr)
             return loops.load(placement.buffer, placement.address(expr.args))
 
         rewrite, stores = Rewriter(group.renamed, resolve), []
         for value, stage in group.stages.items():
             computed[value] = Expr("piece", value.dtype) if stage.element is None else rewrite(stage.element)
             is_read = any(reader is not group for reader in self.fusion.readers[value])
-            if is_read or value in self.escaping or isinstance(value.prim, Require):
-                home = self.homes[value]
+            if is_read or value in self.homes.pinned or isinstance(value.prim, Require):
+                home = self.homes.of(value)
                 stores.append(Store(home.buffer, rewrite(home.address(stage.index)), computed[value]))
         if first.pieces:
-            pieces = first.pieces[first.value in self.skips_copy :]
-            return [KernelStep(_piece_kernel(first, p, rewrite, computed[first.value], stores), label) for p in pieces]
+            pieces = first.pieces[first.value in self.homes.updated :]
+            kernels = [_piece_kernel(first, piece, rewrite, computed[first.value], stores) for piece in pieces]
+            is_ordered = isinstance(first.value.prim, Piecewise) and first.value.prim.overwrites
+            return [KernelStep(kernel, label) for kernel in (kernels if is_ordered else _side_by_side(kernels))]
         used = frozenset[Var]().union(*[store.address.variables for store in stores])
         nest = tuple([variable for variable in first.nesting if variable in used])
         return [KernelStep(Kernel(nest, tuple(stores)), label)]
@@ -188,6 +143,22 @@ def _piece_kernel(stage: Stage, piece: Piece, resolve: Rewriter, stand_in: Expr,
     parts = tuple([Store(s.buffer, rewrite(s.address), rewrite(s.value), piece.combine) for s in stores])
     product = value if value.op == "reduce" and is_product(stage.value) else None
     return Kernel(_by_stride(piece.loops, parts[0].address), parts, piece.serial, product)
+
+
+def _side_by_side(kernels: list[Kernel]) -> list[Kernel]:
+    """Merge independent kernels whose loops are alike, since they tend to touch neighbouring memory."""
+    merged: list[Kernel] = []
+    for kernel in kernels:
+        for at, other in enumerate(merged):
+            is_alike = [loop.extent for loop in kernel.loops] == [loop.extent for loop in other.loops]
+            is_small = len(kernel.stores) + len(other.stores) <= _MOST_MERGED
+            if is_alike and is_small and not (kernel.product or other.product or kernel.serial or other.serial):
+                renamed = kernel.rewritten(Rewriter(dict(zip(kernel.loops, other.loops))), other.loops)
+                merged[at] = replace(other, stores=other.stores + renamed.stores)
+                break
+        else:
+            merged.append(kernel)
+    return merged
 
 
 def _by_stride(variables: tuple[Var, ...], address: Expr) -> tuple[Var, ...]:

@@ -12,6 +12,7 @@ from sporeling.ir.graph import Elemental, Operand, Piece, Piecewise, Value
 from sporeling.ir.loops import Expr, Index, Var
 from sporeling.prims.constants import Const
 from sporeling.prims.reductions import Reducing
+from sporeling.prims.views import Embed
 
 
 @dataclass(eq=False)
@@ -36,11 +37,16 @@ class Stage:
     """How many values are inlined or read."""
 
 
-def lower(value: Value, stored: set[Value], layouts: Layouts) -> Stage:
-    """Return the stage that computes `value`."""
+def lower(value: Value, stored: set[Value], layouts: Layouts, is_framed: bool = False) -> Stage:
+    """Return the stage that computes `value`. If it `is_framed`, it is a padding whose middle is already there."""
     stage = Stage(value, loops.counters(value.shape))
     if not is_native(value):
         stage.sources = [root_of(operand) for operand in value.operands]
+        return stage
+    if is_framed:
+        inner, background = value.operands
+        assert isinstance(value.prim, Embed) and isinstance(background.prim, Const)
+        stage.pieces, stage.sources = value.prim.margins(background.prim.element(())), [inner]
         return stage
     known: dict[tuple[Value, Index], Expr] = {}
 

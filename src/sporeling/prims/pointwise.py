@@ -19,7 +19,7 @@ from sporeling.ir import loops
 from sporeling.ir.graph import OPERATORS, A, Array, Elemental, Operand, Spec, Value
 from sporeling.ir.loops import Expr, Index
 from sporeling.prims.constants import constant, constant_of
-from sporeling.prims.views import Embed, Expand, Overwrite, fill_of
+from sporeling.prims.views import Concat, Embed, Expand, Overwrite, fill_of
 
 Derivative = Callable[..., Sequence[Value | None]]
 SINGLE = dtypes.HALVES | {dtypes.float32}
@@ -174,7 +174,20 @@ class _Add(Pointwise):
                 inner, background = part.operands[:: 1 if isinstance(part.prim, Embed) else -1]
                 if fill_of(background) == 0 and 8 * inner.spec.size <= part.spec.size:
                     return Overwrite(part.prim.region, adds=True)(base, inner)
+        return _joined(a, b) or _joined(b, a)
+
+
+def _joined(left: Value, right: Value) -> Value | None:
+    """Return the sum of the gradients of two slices that meet on the last axis, as that of one slice."""
+    if not (isinstance(left.prim, Embed) and isinstance(right.prim, Embed) and left.shape == right.shape):
         return None
+    (*rows, first), (*same, second) = left.prim.region, right.prim.region
+    are_adjacent = rows == same and first.step == second.step == 1 and first.stop == second.start
+    if not (are_adjacent and fill_of(left.operands[1]) == fill_of(right.operands[1]) == 0):
+        return None
+    join, parts = Concat(len(rows)), (left.operands[0], right.operands[0])
+    whole = join(*[x for part in parts for x in (part.operands if part.prim == join else [part])])
+    return Embed(left.shape, (*rows, range(first.start, second.stop)))(whole, left.operands[1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -252,6 +252,16 @@ class Embed(Elemental):
             source.append(loops.confine(position, len(kept)))
         return loops.select(loops.all_of(conditions), x.read(tuple(source)), background.broadcast(index))
 
+    def margins(self, fill: Expr) -> list[Piece]:
+        """Return the pieces that write `fill` all round the region, which has no gaps."""
+        pieces = []
+        for axis, (kept, extent) in enumerate(zip(self.region, self.shape)):
+            for margin in filter(None, (range(kept.start), range(kept[-1] + 1, extent))):
+                region = (*self.region[:axis], margin, *whole(self.shape[axis + 1 :]))
+                index = loops.counters(map(len, region))
+                pieces.append(Piece(loops.variables_in(index), _locate(region, index), fill))
+        return pieces
+
 
 @dataclass(frozen=True, slots=True)
 class Overwrite(Piecewise):

@@ -81,7 +81,8 @@ class Loop(Repeating):
 
     @cached_property
     def _split(self) -> tuple[autodiff.Split, list[Value]]:
-        split = autodiff.split(self.body, [value.dtype is self.body.outputs[0].dtype for value in self.body.inputs])
+        wanted = [value.dtype is self.body.outputs[0].dtype for value in self.body.inputs]
+        split = autodiff.split(self.body, wanted, is_repeated=True)
         known = [*split.forward.inputs, *split.forward.outputs]
         return split, [known[position] for position in split.saved]
 

@@ -141,7 +141,9 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
 
     walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
     streams = [] if is_flipped else _streams(kernel, roles)
-    multiply = builder.parameter(blocks.multiply(tile, packs_left, tuple([stream.is_written for stream in streams])), scalar="ptr")
+    multiply = builder.parameter(
+        blocks.multiply(tile, packs_left, tuple([stream.is_written for stream in streams])), scalar="ptr"
+    )
     pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
     scratch, width, pass_rows = (
         builder.arguments["scratch"],

@@ -18,8 +18,9 @@ from sporeling.backends.cpu.launch import SLOT_SHIFT
 from sporeling.backends.host.interpreter import quietly
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.compiler import memory
+from sporeling.compiler.homes import Placement
 from sporeling.compiler.layout import Request
-from sporeling.compiler.schedule import HostStep, KernelStep, Placement, schedule
+from sporeling.compiler.schedule import HostStep, KernelStep, schedule
 from sporeling.ir.graph import Array
 from sporeling.ir.loops import Buffer
 from sporeling.prims.indexing import Require

@@ -1,7 +1,8 @@
-"""Finds the loads of a loop nest that are worth prefetching."""
+"""Finds the accesses of a loop nest that are worth prefetching."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -29,8 +30,11 @@ def rising(kernel: Kernel) -> dict[Expr, dict[Var, int]]:
     reductions = [expr.attr for expr in reversed(expressions) if expr.op == "reduce"]
     taps = [tap for reduction in reductions if reduction.window for tap in reduction.over]
     nest = list(dict.fromkeys([*kernel.loops, *[x for its in reductions if not its.window for x in its.over]]))
-    for load in [expr for expr in expressions if expr.op == "load" and expr.attr.nbytes > _LEAST_BYTES]:
-        (address,) = load.args
+    places = [(expr.attr, expr.args[0]) for expr in expressions if expr.op == "load"]
+    # Stores hold nothing up, unless several take turns in one buffer.
+    written = Counter(store.buffer for store in kernel.stores)
+    places += [(store.buffer, store.address) for store in kernel.stores if written[store.buffer] > 1]
+    for address in [address for buffer, address in places if buffer.nbytes > _LEAST_BYTES]:
         steps = [step_of(address, variable) for variable in nest if variable in address.variables]
         is_indexed = any(expr.op == "as_index" for expr in loops.walk([address]))
         if not steps or steps[-1] <= 0 or is_indexed:

@@ -21,7 +21,8 @@ from sporeling.backends.cuda.steps import Step, start_of
 from sporeling.backends.host.interpreter import quietly
 from sporeling.base import dtypes, shapes
 from sporeling.base.dtypes import DType
-from sporeling.compiler.schedule import HostStep, Placement
+from sporeling.compiler.homes import Placement
+from sporeling.compiler.schedule import HostStep
 from sporeling.ir.graph import Prim, Spec
 from sporeling.prims.host import HostCall, HostResult
 from sporeling.prims.pointwise import Cast, Copy, Pointwise, Special

@@ -14,7 +14,7 @@ from sporeling.backends.cuda.emitter import STATUS
 from sporeling.backends.cuda.gpu import Gpu
 from sporeling.backends.llvm.recipes import Launch
 from sporeling.base import dtypes
-from sporeling.compiler.schedule import Placement
+from sporeling.compiler.homes import Placement
 from sporeling.ir.loops import Buffer
 from sporeling.prims.indexing import Require
 

@@ -299,6 +299,8 @@ class Addressing:
         if position.is_uniform:
             self.builder.store(pointer, raw)
         elif _is_consecutive(position):
+            if address in self.rising:
+                self.builder.prefetch(pointer.offset(_AHEAD), for_writing=True)
             self.builder.store(pointer, raw.splat(frame.lanes), frame.mask)
         else:
             pointers = pointer.offset(self.number(position._replace(parts=()), frame.lanes), raw.scalar)
