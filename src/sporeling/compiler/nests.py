@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from itertools import pairwise, product
 
 from sporeling.base.shapes import ceil_div, round_up
@@ -113,14 +114,14 @@ def outer_reductions(kernel: Kernel) -> list[Expr]:
 
 
 def in_two_passes(
-    kernel: Kernel, reductions: Sequence[Expr], shares: Sequence[Var], partial: Callable[[Expr], Expr]
+    kernel: Kernel, reductions: Sequence[Expr], shares: Sequence[Var], part: Callable[[Expr], Expr]
 ) -> tuple[Kernel, Kernel]:
-    """Return a kernel that stores `partial(reduction)` for all values of `shares`, and one that finishes from those."""
+    """Return a kernel that stores `part(reduction)` for all values of `shares`, and one that finishes from those."""
     nest, share = (*shares, *kernel.loops), Var(loops.volume(shares))
     stores, finished = [], {}
     for expr in reductions:
         buffer = Buffer(expr.dtype, loops.volume(nest) - 1)
-        stores.append(Store(buffer, loops.flatten(nest, [variable.extent for variable in nest]), partial(expr)))
+        stores.append(Store(buffer, loops.flatten(nest, [variable.extent for variable in nest]), part(expr)))
         address = loops.flatten((share, *kernel.loops), [variable.extent for variable in (share, *kernel.loops)])
         finished[expr] = loops.reduce(expr.attr.kind, [share], loops.load(buffer, address))
     return Kernel(nest, tuple(stores)), Kernel(kernel.loops, kernel.rewritten(Rewriter(finished), ()).stores)
@@ -146,11 +147,11 @@ def split_reductions(kernel: Kernel, length: int, multiple: int = 1) -> tuple[Ke
     block, position = Var(ceil_div(cut.extent, size)), Var(size)
     rewrite, remaining = Rewriter({cut: block * size + position}), loops.linear([(block, -size)], cut.extent)
 
-    def partial(expr: Expr) -> Expr:
+    def part(expr: Expr) -> Expr:
         attribute = Reduction(expr.attr.kind, (position, *inner), limited=True)
         return Expr("reduce", expr.dtype, (rewrite(expr.args[0]), remaining), attribute)
 
-    return in_two_passes(kernel, reductions, (*over[:level], block), partial)
+    return in_two_passes(kernel, reductions, (*over[:level], block), part)
 
 
 def jam(kernel: Kernel, across: Var | None) -> Kernel:
@@ -170,6 +171,26 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
     for turn in product(*[range(variable.extent) for variable in chosen]):
         stores += kernel.rewritten(Rewriter({v: loops.linear([], at) for v, at in zip(chosen, turn)}), ()).stores
     return replace(kernel, loops=tuple([v for v in kernel.loops if v not in chosen]), stores=tuple(stores))
+
+
+def unroll_last(kernel: Kernel) -> Kernel | None:
+    """Write out the turns of the innermost loop and of the reductions along it, if it has no other reductions."""
+    *outer, last = kernel.loops
+    reductions = [expr for expr in kernel.expressions() if expr.op in ("reduce", "running")]
+    if any(e.op == "running" or e.attr.over != (last,) or len(e.args) > 1 for e in reductions):
+        return None
+    totals: dict[Expr, Expr] = {}
+    turns = [Rewriter({last: loops.linear([], at)}) for at in range(last.extent)]
+    for expr in reductions:
+        totals[expr] = reduce(partial(loops.call, expr.attr.kind), [turn(expr.args[0]) for turn in turns])
+        for turn in turns:
+            turn.replace(expr, totals[expr])
+    stores = [
+        store._replace(address=turn(store.address), value=turn(store.value))
+        for store in kernel.stores
+        for turn in (turns if last in store.address.variables else turns[:1])
+    ]
+    return replace(kernel, loops=tuple(outer), stores=tuple(stores))
 
 
 def jam_windows(kernel: Kernel, count: int) -> tuple[Kernel, list[Var]]:

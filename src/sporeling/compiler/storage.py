@@ -10,7 +10,7 @@ from sporeling.prims.indexing import Require
 from sporeling.prims.pointwise import Copy
 from sporeling.prims.pooling import Pooling
 from sporeling.prims.reductions import Reducing
-from sporeling.prims.views import View
+from sporeling.prims.views import Embed, View
 
 _CHEAP = 8
 """Instructions per element that are better repeated than stored."""
@@ -45,6 +45,7 @@ def stored_values(graph: Graph) -> set[Value]:
             ):
                 reread.add(operand)
 
+    padded = {node.operands[0] for node in graph.nodes if isinstance(node.prim, Embed) and node in stored}
     inlined: dict[Value, set[Value]] = {}
     for node in graph.nodes:
         prim = node.prim
@@ -57,18 +58,21 @@ def stored_values(graph: Graph) -> set[Value]:
         if node in stored:
             continue
         parts = inlined[node] = {node}.union(*[inlined.get(operand, ()) for operand in node.operands])
-        if not isinstance(prim, View) and _is_worth_storing(node, parts, readers, node in reread):
+        if not isinstance(prim, View) and _is_worth_storing(node, parts, readers, node in reread, node in padded):
             stored.add(node)
             del inlined[node]
     return stored
 
 
-def _is_worth_storing(node: Value, parts: set[Value], readers: Counter[Value], is_reread: bool) -> bool:
+def _is_worth_storing(
+    node: Value, parts: set[Value], readers: Counter[Value], is_reread: bool, is_padded: bool
+) -> bool:
     cost = sum(part.prim.cost for part in parts if isinstance(part.prim, Elemental))
     if len(parts) > _LARGEST_EXPRESSION or (is_reread and cost):
         return True
-    if readers[node] < 2:
+    if readers[node] < 2 and not is_padded:
         return False
     sources = {x for part in parts for x in part.operands if x not in parts and x.spec.size >= node.spec.size}
     # A product's only reader is computed in its epilogue, and is stored in its place.
-    return cost > _CHEAP or len(sources) > 2 or any(is_product(x) and readers[x] == 1 for x in sources)
+    is_epilogue = any(is_product(x) and readers[x] == 1 for x in sources)
+    return is_epilogue or (readers[node] > 1 and (cost > _CHEAP or len(sources) > 2))

@@ -276,6 +276,10 @@ class Rewriter:
             result = self._done[expr] = self._finish(result) if self._finish else result
         return result
 
+    def replace(self, expr: Expr, replacement: Expr) -> None:
+        """Add a replacement for an expression that has not been met yet."""
+        self._done[expr] = replacement
+
     def _rebuild(self, expr: Expr) -> Expr:
         args, attr = tuple([self(arg) for arg in expr.args]), expr.attr
         if expr.op == "reduce":

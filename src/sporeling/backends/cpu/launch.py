@@ -87,7 +87,12 @@ class CpuEmitter(Emitter):
             self.write(kernel.stores, lanes)
             return []
 
-        self.sweep(column, start, stop, frame, body)
+        plan = self.widths(column, exact=True)
+        left = column.extent % self.width
+        if self.specialized and not self.builder.has_masks and plan[-1][1] and left.bit_count() <= 2:
+            # A masked store costs as much as several short ones.
+            plan[-1:] = [(1 << bit, False) for bit in reversed(range(left.bit_length())) if left >> bit & 1]
+        self.sweep(column, start, stop, frame, body, plan=plan)
 
     def launch(self, chunks: int) -> Launch:
         return Launch(self.builder.text(), self.builder.parameters, chunks)

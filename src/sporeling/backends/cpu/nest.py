@@ -16,6 +16,7 @@ from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.interior import Interior, interior
 from sporeling.compiler.nests import (
+    NEAR,
     crossing,
     far_loads,
     is_plain,
@@ -26,6 +27,7 @@ from sporeling.compiler.nests import (
     merge_loops,
     split_reductions,
     step_of,
+    unroll_last,
 )
 from sporeling.ir import loops
 from sporeling.ir.loops import Expr, Kernel, Rewriter, Var
@@ -49,12 +51,21 @@ _JAMMED = 4
 def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
     """Generate the code for `kernel`."""
     kernel = merge_loops(kernel)
+    if _has_stubby_rows(kernel):
+        kernel = unroll_last(kernel) or kernel
     across = _vector_loop(kernel)
     length = _LONGEST_ROW if across is None else _LONGEST_COLUMN if across.extent <= 512 else _MOST_STREAMS
     passes = None if is_split else split_reductions(kernel, length)
     if passes:
         return [*launches(passes[0], specialized, True), *launches(passes[1], specialized)]
     return [_Nest(jam(kernel, across), across, specialized).launch()]
+
+
+def _has_stubby_rows(kernel: Kernel) -> bool:
+    """Whether costly functions would fill few lanes of a vector along the innermost loop."""
+    if len(kernel.loops) < 2 or kernel.serial or kernel.loops[-1].extent > NEAR or kernel.loops[-2].extent < 64:
+        return False
+    return any(expr.op in arithmetic.FUNCTIONS for expr in kernel.expressions())
 
 
 def _vector_loop(kernel: Kernel) -> Var | None:
