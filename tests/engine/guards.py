@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from sporeling.backends.cpu import target, threads
-from sporeling.backends.cpu.folding import folded
+from sporeling.backends.cpu.densify import densified
 from sporeling.backends.cpu.generate import generate
 from sporeling.backends.cpu.launch import SLOT_SHIFT
 from sporeling.backends.cpu.program import Program
@@ -45,7 +45,7 @@ def _word(parameter, buffers):
 
 def run_guarded(request, arrays, specialized, at_end):
     """Run a program with every buffer, the temporary ones too, next to a guard page."""
-    plan = schedule(request, folded)
+    plan = schedule(request, densified)
     launches = [
         x
         for step in plan.steps

@@ -267,6 +267,61 @@ def test_convolution(seed, specialized):
 
 
 @seeds(16)
+def test_convolution_of_few_filters_or_one_tap(seed, specialized):
+    draw, (channels, filters) = Draw(seed), [(1, 6), (3, 12), (37, 1), (20, 3), (2, 40), (19, 33)][seed // 2 % 6]
+    rank, taps = draw.between(1, 2), 1 if channels == 19 else draw.pick([1, 3, 3, 5])
+    windows = geometry.sliding("conv", rank, taps, 1, "pad", draw.between(0, taps // 2), draw.pick([1, 1, 2]))
+    extents = draw.between(16, 40, 2) if rank == 2 else (draw.between(250, 300),)
+    x = np.moveaxis(draw.random.standard_normal((2, *extents, channels), np.float32), -1, 1)
+    layer = with_gradients(lambda x, weight, bias: ops.tanh(convolution.conv(x, weight / 8, bias, windows, 1)), 3)
+    arrays = [
+        np.array(x, order=draw.pick("KCC")),
+        draw.array((filters, channels, *(taps,) * rank)),
+        draw.array((filters,)),
+    ]
+    agree(layer, arrays, specialized, 1e-4)
+
+
+@seeds(6)
+def test_results_that_share_memory(seed, specialized):
+    """These are large enough to be computed into their paddings, and over operands that are spent."""
+    draw = Draw(seed)
+    channels, (height, width) = draw.pick([16, 24, 21]), draw.between(40, 50, 2)
+    pads = [geometry.sliding("conv", 2, 3, 1, "pad", draw.between(0, 2, 4)) for _ in range(2)]
+
+    def block(x, first, second):
+        y = ops.tanh(convolution.conv(x, first / 4, None, geometry.sliding("conv", 2, 1, 1, "valid"), 1))
+        near, far = [convolution.conv(y, second, None, windows, channels) for windows in pads]
+        return ops.sin(near - near.mean((0, 2, 3), True)) * ops.pad(y, (1, 2, 3, 0), value=2.0).mean() + far.mean()
+
+    shapes = (5, channels, height, width), (channels, channels, 1, 1), (channels, 1, 3, 3)
+    arrays = [draw.array(shape) for shape in shapes]
+    arrays[0] = np.moveaxis(np.moveaxis(arrays[0], 1, -1).copy(), -1, 1)
+    agree(with_gradients(block, 3), arrays, specialized, 1e-3)
+
+
+@seeds(8)
+def test_very_short_rows(seed, specialized):
+    draw = Draw(seed)
+    x = draw.array((draw.between(64, 300), draw.between(2, 4)))
+    agree(with_gradients(lambda x: ops.log_softmax(x) + ops.tanh(x).prod(1, True), 1), [x], specialized)
+    agree(lambda x: ops.exp(ops.where(x > 2, np.nan, x)).amax(1), [x], specialized)
+
+
+@seeds(8)
+def test_gradients_of_neighbouring_slices(seed, specialized):
+    draw = Draw(seed)
+    sizes = [draw.pick([3, 8, 8, 17]) for _ in range(draw.between(2, 5))]
+    order = draw.random.permutation(len(sizes))[: len(sizes) - seed % 3 // 2]
+
+    def gates(x):
+        parts = ops.split(x, sizes, -1)
+        return sum(ops.tanh(parts[at] * (1.0 + int(at))).sum(-1) for at in order)
+
+    agree(with_gradients(gates, 1), [draw.array((draw.between(1, 70), sum(sizes)))], specialized)
+
+
+@seeds(16)
 def test_depthwise_convolution(seed, specialized):
     draw = Draw(seed)
     rank, groups, taps, stride = (
@@ -314,13 +369,15 @@ WINOGRAD = [  # Taps, strides and dilation, then the least and the most channels
     ((4, 4), 2, 1, 30, 70),
     ((2, 5), (1, 2), 1, 30, 70),
     ((3, 3), 1, 2, 16, 64),
+    ((3, 3), 1, (1, 3), 24, 64),
+    ((3,), 1, 4, 64, 100),
     ((3, 5, 5), (1, 2, 2), 1, 3, 3),
     ((1, 4), 1, 1, 40, 90),
 ]
 
 
 @pytest.mark.cpu
-@seeds(14)
+@seeds(len(WINOGRAD) + 2)
 def test_winograd_convolution(seed, specialized):
     draw, (taps, stride, dilation, *bounds) = Draw(seed), WINOGRAD[seed % len(WINOGRAD)]
     rank, channels, filters = len(taps), draw.between(*bounds), draw.pick([21, 40, 64, 100])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -31,6 +31,11 @@ class Executable(Protocol):
     def __call__(self, *inputs: Any) -> list[Any]: ...
 
 
+class HostExecutable(Executable, Protocol):
+    def repeat(self, turns: Iterable[tuple[Any, ...]]) -> None:
+        """Run on each set of inputs, and drop the results."""
+
+
 def _suits_numpy(graph: Graph, specialized: bool) -> bool:
     computed = [node for node in graph.nodes if node.operands]
     work = [node.prim.work(node.spec, *[operand.spec for operand in node.operands]) for node in computed]
@@ -51,6 +56,10 @@ def build(request: Request, specialized: bool, target: GpuTarget | None = None) 
         from sporeling.backends.cuda import program
 
         return program.Program(request, specialized, target)
+    return build_on_host(request, specialized)
+
+
+def build_on_host(request: Request, specialized: bool) -> HostExecutable:
     request = replace(request, graph=simplify(request.graph, widened))
     if _suits_numpy(request.graph, specialized):
         return Interpreter(request)

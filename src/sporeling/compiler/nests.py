@@ -167,6 +167,11 @@ def jam(kernel: Kernel, across: Var | None) -> Kernel:
         is_shared = variable in reductions[0].variables and any(variable not in load.variables for load in loads)
         if is_shared and variable is not across and loops.volume([*chosen, variable]) <= _MOST_JAMMED:
             chosen.append(variable)
+    return written_out(kernel, chosen)
+
+
+def written_out(kernel: Kernel, chosen: Sequence[Var]) -> Kernel:
+    """Return a kernel that has the stores of all turns of some loops, in place of those loops."""
     stores: list[Store] = []
     for turn in product(*[range(variable.extent) for variable in chosen]):
         stores += kernel.rewritten(Rewriter({v: loops.linear([], at) for v, at in zip(chosen, turn)}), ()).stores
@@ -193,21 +198,23 @@ def unroll_last(kernel: Kernel) -> Kernel | None:
     return replace(kernel, loops=tuple(outer), stores=tuple(stores))
 
 
-def jam_windows(kernel: Kernel, count: int) -> tuple[Kernel, list[Var]]:
-    """Let each turn of the second loop from the inside do `count` neighbours, if they share weights and inputs.
+def jam_windows(kernel: Kernel) -> tuple[Kernel, list[Var]]:
+    """Let each turn of the second loop from the inside do several neighbours, if they share weights and inputs.
 
-    Return the kernel, and the variables that must be bound to 0, 1 and so on. That loop must then step by `count`.
+    Return the kernel, and the variables that must be bound to 0, 1 and so on. That loop must then step by their number.
     """
     expressions = kernel.expressions()
     windows = [expr for expr in expressions if expr.op == "reduce"]
-    if len(kernel.loops) < 2 or len(windows) != 1 or not windows[0].attr.window or kernel.loops[-2].extent < count:
+    if len(kernel.loops) < 2 or len(windows) != 1 or not windows[0].attr.window or kernel.loops[-2].extent < 4:
         return kernel, []
     variable, loads, taps = kernel.loops[-2], loads_in(windows[0].args), set(windows[0].attr.over)
     has_weights = any(variable not in load.variables and load.variables & taps for load in loads)
     is_whole = all(set(kernel.loops) <= store.address.variables for store in kernel.stores)
     steps = [(step_of(load.args[0], variable), abs(step_of(load.args[0], tap))) for load in loads for tap in taps]
-    if not (has_weights and is_whole and any(0 < own == tap for own, tap in steps)):
+    if not (has_weights and is_whole and any(tap and own in (tap, 2 * tap) for own, tap in steps)):
         return kernel, []
+    # The sums of large windows are so long that the processor cannot overlap those of one turn with the next one's.
+    count = 7 if loops.volume(taps) > 16 and variable.extent >= 7 else 4
     shifts = [Var(turn + 1) for turn in range(count)]
     stores = [store for x in shifts for store in kernel.rewritten(Rewriter({variable: variable + x}), ()).stores]
     return replace(kernel, stores=tuple(stores)), shifts

@@ -24,6 +24,10 @@ from sporeling.prims.products import Bilinear, sum_of_products
 from sporeling.prims.views import padded
 from sporeling.prims.windows import Sliding
 
+FEW_FILTERS, FEWEST_FILTERS = 12, 3
+"""So many running totals fit in registers side by side, and so many leave most of a vector's lanes idle."""
+_LARGE_PLANE = 256
+
 
 def weight_order(rank: int) -> Order:
     """Return the layout that weights are fastest in: taps, then channels, then filters."""
@@ -51,18 +55,36 @@ class Convolving(Bilinear):
     def taps_for_each_cell(self) -> float:
         return prod(axis.taps / axis.stride for axis in self.windows)
 
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether this is a plain matrix product for each sample, and a wide one in either layout."""
+        return self.groups == 1 and prod(self.taps) == 1 and prod(self.counts) >= _LARGE_PLANE
+
+    def _may_stay_planar(self, out: Spec) -> bool:
+        """Whether vectors do as well along the rows of a row-major result as along its channels."""
+        is_narrow = self.groups == 1 and out.shape[1] <= FEW_FILTERS and out.shape[-1] >= 12
+        is_unpadded = all(axis.extent == axis.count for axis in self.windows)
+        return all(axis.stride == 1 for axis in self.windows) and (is_narrow or (self.is_pointwise and is_unpadded))
+
     def order(self, out: Spec, operands: Sequence[tuple[Spec, Order | None]]) -> Order:
-        specs = [spec for spec, _ in operands]
-        is_free = self.groups > 1 and not self.is_product(*specs)
-        return (is_free and operands[0][1]) or shapes.channels_last(len(out.shape))
+        specs, given = [spec for spec, _ in operands], operands[0][1]
+        is_planar = given is not None and given[-1] == len(given) - 1 and self._may_stay_planar(out)
+        is_free = is_planar or (self.groups > 1 and not self.is_product(*specs))
+        return (is_free and given) or shapes.channels_last(len(out.shape))
 
     def operand_order(self, position: int, *operands: Spec) -> Order | None:
+        rank, out = len(operands[0].shape), self.infer(*operands)
+        is_few = self.groups == 1 and 1 not in self.activations and out.shape[1] <= FEWEST_FILTERS
+        if position not in self.activations and is_few and operands[0].shape[1] >= 16:
+            return weight_order(rank) if isinstance(self, ConvTranspose) else shapes.channels_last(rank)
         if position not in self.activations:
-            return None if self.is_product(*operands) or self.groups < 4 else weight_order(len(operands[0].shape))
+            return None if self.is_product(*operands) or self.groups < 4 else weight_order(rank)
+        if self.is_pointwise or (is_few and self._may_stay_planar(out)):
+            return None
         # Vectors along a row of one channel do badly where the row is short.
         is_cramped = operands[0].shape[1] == self.groups and self.counts[-1] < 12
         is_wide = operands[position].shape[1] >= 16 and (self.is_product(*operands) or is_cramped)
-        return shapes.channels_last(len(operands[0].shape)) if is_wide else None
+        return shapes.channels_last(rank) if is_wide else None
 
     def work(self, out: Spec, *operands: Spec) -> int:
         return max(out.size, *[operand.size for operand in operands]) * prod(self.taps)

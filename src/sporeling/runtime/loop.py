@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Loop(Repeating):
     """A `Repeating` with its derivative, and the way to run it on the CPU."""
 
     @cached_property
-    def _executables(self) -> dict[tuple[Layout, ...], backends.Executable]:
+    def _executables(self) -> dict[tuple[Layout, ...], backends.HostExecutable]:
         return {}
 
     def parts(self, packed: Value) -> list[Value]:
@@ -59,12 +58,12 @@ class Loop(Repeating):
             for at, (before, after) in zip(steps, cycle([(state, spare), (spare, state)]))
         )
 
-    def _executable(self, arrays: Sequence[Array]) -> Any:
+    def _executable(self, arrays: Sequence[Array]) -> backends.HostExecutable:
         layouts = tuple(map(Layout.of_array, arrays))
         if layouts not in self._executables:
             graph, written = self.writing_body()
             request = Request(graph, tuple([layout.strides for layout in layouts]), written)
-            self._executables[layouts] = backends.build(request, specialized=True)
+            self._executables[layouts] = backends.build_on_host(request, specialized=True)
         return self._executables[layouts]
 
     def unrolled(self, *operands: Value) -> Value:

@@ -44,8 +44,6 @@ _VECTOR_BLOCK = 64
 _TILE_ROWS, _TILE_ELEMENTS, _STAGE_BYTES = 64, 8192, 1 << 18
 """The size of a transposed tile, and the scratch memory for each tile or kept row."""
 _MOST_STAGED = 8
-_JAMMED = 4
-"""How many neighbouring windows of a depthwise convolution are computed together."""
 
 
 def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
@@ -103,7 +101,7 @@ class _Nest:
     """Writes the loops of one kernel."""
 
     def __init__(self, kernel: Kernel, across: Var | None, specialized: bool) -> None:
-        kernel, self.shifts = jam_windows(kernel, _JAMMED) if across and is_repeatable(kernel) else (kernel, [])
+        kernel, self.shifts = jam_windows(kernel) if across and is_repeatable(kernel) else (kernel, [])
         self.expressions, self.across = kernel.expressions(), across
         self.reductions = [expr for expr in self.expressions if expr.op == "reduce"]
         self.loads = [expr for expr in self.expressions if expr.op == "load"]
@@ -163,7 +161,7 @@ class _Nest:
                 self.owners, size = max(min(wanted, settings.threads), 1), variable.extent
             is_tiled = variable is self.across or (self.crossed and variable is kernel.loops[-2])
             is_jammed = self.shifts and variable is kernel.loops[-2]
-            sizes.append(round_up(size, _VECTOR_BLOCK if is_tiled else _JAMMED if is_jammed else 1))
+            sizes.append(round_up(size, _VECTOR_BLOCK if is_tiled else len(self.shifts) if is_jammed else 1))
             wanted //= ceil_div(variable.extent, sizes[-1])
         return sizes
 
@@ -185,8 +183,8 @@ class _Nest:
         elif level < len(kernel.loops) and kernel.loops[level] is self.across:
             self._sweep(kernel.loops[level], *self.ranges[kernel.loops[level]], frame)
         elif self.shifts and level == len(kernel.loops) - 2:
-            with self.builder.loop(*self.ranges[kernel.loops[level]], _JAMMED) as loop:
-                last = self.emitter.size(kernel.loops[level].extent - _JAMMED)
+            with self.builder.loop(*self.ranges[kernel.loops[level]], len(self.shifts)) as loop:
+                last = self.emitter.size(kernel.loops[level].extent - len(self.shifts))
                 self._open(level + 1, frame.bind(kernel.loops[level], loop.index.at_most(last)))
         elif level < len(kernel.loops):
             with self.builder.loop(*self.ranges[kernel.loops[level]]) as loop:

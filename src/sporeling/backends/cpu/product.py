@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import lcm
 from typing import NamedTuple
 
-from sporeling.backends.cpu import blocks, cuts, nest, packing, target, tiles, winograd, winograd_plan
+from sporeling.backends.cpu import blocks, cuts, narrow, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.cpu.roles import Roles, Stream, epilogue_streams, roles_of, step
 from sporeling.backends.llvm import arithmetic
@@ -30,6 +30,8 @@ def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     roles = roles_of(kernel)
     if roles is None or kernel.product is None:
         return nest.launches(replace(kernel, product=None), specialized)
+    if few := narrow.as_nest(kernel, roles):
+        return nest.launches(few, specialized)
     rows, columns, depth = roles.sizes
     # The cut depends on the shapes alone, so results are the same on any number of threads.
     shares = min(depth // 1024, 24 // (loops.volume(roles.batch) * ceil_div(rows, 384) * ceil_div(columns, 128)))

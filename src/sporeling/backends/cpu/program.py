@@ -12,7 +12,7 @@ import numpy as np
 
 from sporeling.backends import allocator, profile
 from sporeling.backends.cpu import target, threads
-from sporeling.backends.cpu.folding import folded
+from sporeling.backends.cpu.densify import densified
 from sporeling.backends.cpu.generate import generate
 from sporeling.backends.cpu.launch import SLOT_SHIFT
 from sporeling.backends.host.interpreter import quietly
@@ -37,7 +37,7 @@ class Program:
     """A compiled graph. A call's arrays are its inputs, the constants, the results' memory, then the arena."""
 
     def __init__(self, request: Request, specialized: bool) -> None:
-        plan = schedule(request, folded)
+        plan = schedule(request, densified)
         self.strides = [result.strides for result in plan.results]
         self.steps: list[Launch | HostStep] = []
         self.labels: list[str] = []

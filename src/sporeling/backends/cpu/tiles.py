@@ -41,16 +41,16 @@ def prefetch_columns(tile: Tile, line: Reg, column: Reg, for_writing: bool = Fal
 
 
 class Upcoming(NamedTuple):
-    """Rows that will be packed next: the first `count` of a table of `offsets` from `source`."""
+    """Rows that will be packed next: the first so many of a table of `offsets` from `source`."""
 
     source: Reg
     offsets: Reg
-    count: Reg
+    rows: Reg
 
     def prefetch(self, tile: Tile, turn: Reg, turns: Reg, column: Reg) -> None:
         """Ask for one tile's columns of this turn's share of the rows, so that main memory works while we multiply."""
-        builder, share = turn.builder, (self.count + turns - 1) // turns
-        with builder.loop(turn * share, (turn * share + share).at_most(self.count)) as row:
+        builder, share = turn.builder, (self.rows + turns - 1) // turns
+        with builder.loop(turn * share, (turn * share + share).at_most(self.rows)) as row:
             offset = builder.load(self.offsets.offset(row.index, "i64"), "i64")
             prefetch_columns(tile, self.source.offset(offset, tile.scalar), column)
 
@@ -104,8 +104,8 @@ def multiply_stack(tile: Tile, is_transposed: bool) -> str:
     """Return the code of a function that multiplies `count` pairs of blocks that lie ready in memory.
 
     Its arguments are `left, right, result, count, left_gap, right_gap, result_gap, left_pitch, rows, pitch, depth,
-    adds`, and then those of an `Upcoming`. The gaps separate the blocks, and `left_pitch` the left one's rows or, if it is transposed, its columns.
-    Rows up to a whole tile are read and written.
+    adds`, and then those of an `Upcoming`. The gaps separate the blocks, and `left_pitch` the left one's rows or, if it
+    is transposed, its columns. Rows up to a whole tile are read and written.
     """
     numbers = ("count", "left_gap", "right_gap", "result_gap", "left_pitch", "rows", "pitch", "depth", "adds")
     later = {"source": "ptr", "offsets": "ptr", "upcoming": "i64"}

@@ -29,7 +29,7 @@ _POINTS = {
     6: (0, 0.625, -0.625, 1.5, -1.5),
     7: (0.25, -0.25, 0.875, -0.875, 1.75, -1.75),
 }
-"""The finite points, by the number of all. On two axes, the error in float32 is at most four times a direct sum's."""
+"""The finite points, by the number of all. They keep the error in float32 under 1e-5 of the largest result."""
 
 
 class Axis(NamedTuple):
@@ -51,7 +51,7 @@ class Axis(NamedTuple):
 
     @property
     def is_possible(self) -> bool:
-        return self.stride < self.taps and self.size > 1 and self.degree in _POINTS
+        return self.stride < min(self.taps, 5) and self.size > 1 and self.degree in _POINTS
 
 
 class Maps(NamedTuple):

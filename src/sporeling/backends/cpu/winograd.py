@@ -226,8 +226,8 @@ class _Writer:
 
         with builder.loop(0, length) as k:
             along = k.index * self.size(step(weight, pattern.channel))
-            for tap, offset in enumerate(taps):
-                builder.store(table.offset(line(k.index, tap), "i64"), along + offset)
+            for number, offset in enumerate(taps):
+                builder.store(table.offset(line(k.index, number), "i64"), along + offset)
         pack = builder.parameter(packing.pack(plan.tile, column_step == 1), scalar="ptr")
         builder.call(pack, source, packed, table, width, self.size(column_step), depth)
         matrices = [

@@ -121,7 +121,7 @@ def recognise(roles: Roles) -> tuple[Pattern, Plan] | None:
         if windows and channel and (is_plain or not is_gradient):
             pattern = Pattern(roles, bool(is_gradient), windows, channel)
             plan = plan_for(pattern.problem)
-            return plan and (replace(pattern, windows=windows[-len(plan.axes) :]), plan)
+            return (replace(pattern, windows=windows[-len(plan.axes) :]), plan) if plan else None
     return None
 
 

@@ -16,7 +16,7 @@ from sporeling.base.dtypes import DType
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Store, Var
 
-_LARGEST_UNROLLED = 27
+_LARGEST_UNROLLED = 49
 _EXACT = frozenset({"where", "neg", "abs", "sign", "max", "min"})
 """Operations whose 16-bit results need no rounding."""
 
