@@ -189,6 +189,30 @@ def test_cudnn_may_have_room_for_copies_of_large_operands(emulated, monkeypatch)
     assert ops.conv2d(ops.ones((1, 16, 22, 22)), ops.ones((16, 16, 3, 3))).min() == 144
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("size", "method", "statuses", "raises"),
+    [
+        (23, "_suggest", [4003], False),
+        (24, "_suggest", [4004] * 2, True),
+        (25, "_measure", [4004] * 2, True),
+        (26, "_run", [4004], False),
+        (27, "_run", [4004] * 2, True),
+    ],
+)
+def test_a_shortage_of_memory_does_not_rule_cudnn_out(size, method, statuses, raises, emulated, monkeypatch):
+    cudnn, left, calls = emulated.libraries["cudnn"], list(statuses), emulated.driver.calls
+    usual = getattr(cudnn, method)
+    monkeypatch.setattr(cudnn, method, lambda *x: left.pop() if left else usual(*x))
+    x, weight = ops.ones((1, 16, size, size)), ops.ones((16, 16, 3, 3))
+    if raises:
+        with pytest.raises(MemoryError, match="cuDNN is out of memory"):
+            ops.conv2d(x, weight)
+    calls.clear()
+    assert ops.conv2d(x, weight).min() == 144
+    assert not left and calls["algorithm 0"]
+
+
 def test_bfloat16_is_multiplied_in_float32_before_ampere(emulated, monkeypatch):
     gpu, kinds, cublas = devices.target().gpu, [], emulated.libraries["cublas"]
     multiply = cublas.cublasGemmStridedBatchedEx

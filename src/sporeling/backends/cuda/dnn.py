@@ -38,6 +38,10 @@ _PASSES: dict[type[Prim], tuple[str, tuple[int, int, int]]] = {
 _AMPLE_WORKSPACE = 1 << 30
 """What an algorithm may take besides room for rearranged copies of its tensors."""
 _MOST_RATINGS = 16
+_SHORTAGES = (
+    api.CUDNN_STATUS_INTERNAL_ERROR_HOST_ALLOCATION_FAILED,
+    api.CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED,
+)
 
 
 def _integers(values: Sequence[int]) -> Any:
@@ -119,14 +123,16 @@ class _Call:
         ratings, count, size = (api.AlgorithmRating * _MOST_RATINGS)(), c_int(), c_size_t()
         suggest = getattr(cudnn, f"cudnnGetConvolution{self.name}Algorithm_v7")
         measure = getattr(cudnn, f"cudnnGetConvolution{self.name}WorkspaceSize")
-        if not _is_supported(suggest, handle, *self.descriptors, len(ratings), byref(count), ratings):
+        if not self._is_supported(suggest, handle, *self.descriptors, len(ratings), byref(count), ratings):
             return
         most = _AMPLE_WORKSPACE + 2 * sum(self._sizes)
         for rating in ratings[: count.value]:
-            if not rating.status and (not deterministic or rating.determinism == api.CUDNN_DETERMINISTIC):
+            if rating.status in (0, *_SHORTAGES) and (
+                not deterministic or rating.determinism == api.CUDNN_DETERMINISTIC
+            ):
                 # For float32 a suggestion may come with a type of arithmetic that rounds more than was allowed.
                 cudnn.cudnnSetConvolutionMathType(self.descriptors[2], math if is_single else rating.mathType)
-                fits = _is_supported(measure, handle, *self.descriptors, rating.algo, byref(size))
+                fits = self._is_supported(measure, handle, *self.descriptors, rating.algo, byref(size))
                 self.algorithm, self.workspace = rating.algo, size.value
                 if fits and size.value <= most and self._runs():
                     return
@@ -138,13 +144,23 @@ class _Call:
             blocks = list(map(self.gpu.pool.take, (*self._sizes, max(self.workspace, 1))))
         except OutOfMemoryError:  # The call itself needs less, as its operands are there already.
             return True
-        return _is_supported(self, *[block.address for block in blocks])
+        return self._is_supported(self, *[block.address for block in blocks])
+
+    def _is_supported(self, function: Any, *arguments: object) -> bool:
+        """Whether cuDNN accepts a call. The answer is kept for good, so a shortage of memory must not give one."""
+        try:
+            return _succeeds(function, *arguments)
+        except OutOfMemoryError:
+            self.gpu.pool.trim()
+            return _succeeds(function, *arguments)
 
 
-def _is_supported(function: Any, *arguments: object) -> bool:
+def _succeeds(function: Any, *arguments: object) -> bool:
     try:
         function(*arguments)
     except api.CudaError as error:
+        if error.status in _SHORTAGES:
+            raise OutOfMemoryError(f"cuDNN is out of memory: {error}") from None
         if error.status < api.CUDNN_STATUS_BAD_PARAM:  # The library is at fault, not this convolution.
             raise
         return False
