@@ -216,3 +216,48 @@ def test_parameter_names_and_copies():
     assert_close(twin, X)
     with pytest.raises(ValueError, match="'name' must be a string"):
         twin.name = 1
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda net: net._cells.pop("1"), 0),
+        (lambda net: net._cells.popitem(), 0),
+        (lambda net: net._cells.clear(), -1),
+        (lambda net: net._cells.move_to_end("0"), 1 / (1 + np.e)),
+        (lambda net: net.cell_list.pop(), 0),
+        (lambda net: net.cell_list.append(nn.Tanh()), np.tanh(0.5)),
+        (lambda net: net.cell_list.__setitem__(0, nn.Identity()), 1 / (1 + np.e)),
+    ],
+)
+def test_a_container_follows_changes_behind_its_back(change, expected):
+    net, x = nn.SequentialCell(nn.ReLU(), nn.Sigmoid()), Tensor(-1.0)
+    assert [net.compile_and_run(x).item() for _ in range(2)] == [0.5, 0.5]
+    change(net)
+    assert_close(net.compile_and_run(x), np.float32(expected))
+    assert net.cell_list == [*net] == net.cell_list[:1] + net.cell_list[1:]
+
+
+@pytest.mark.parametrize("name", ["head", "apply", "phase"])
+@pytest.mark.parametrize("make", [nn.ReLU, lambda: Parameter(0.0)])
+def test_a_member_that_the_class_would_hide_is_refused(name, make):
+    class Net(nn.Cell):
+        head = None
+
+    with pytest.raises(KeyError, match=f"cannot be named '{name}'"):
+        setattr(Net(), name, make())
+
+
+@pytest.mark.parametrize("kind", [list, ms.ParameterTuple])
+def test_a_new_list_of_parameters_replaces_its_namesakes(kind):
+    net = nn.Cell()
+    for value in (1.0, 2.0):
+        net.weights = kind([Parameter(value, "w")])
+    assert [weight.item() for weight in net.trainable_params()] == [2]
+
+
+def test_namesakes_in_lists_are_all_kept(tmp_path):
+    net = nn.Cell()
+    net.first, net.second = [Parameter(1.0, "w"), Parameter(2.0, "w")], [Parameter(3.0, "w")]
+    ms.save_checkpoint(net, tmp_path / "net")
+    assert sorted(weight.item() for weight in ms.load_checkpoint(tmp_path / "net.ckpt").values()) == [1, 2, 3]

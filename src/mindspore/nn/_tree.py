@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
@@ -34,6 +34,24 @@ class _Members(OrderedDict[str, Any]):
     def __delitem__(self, name: str) -> None:
         clock.note_change(self._born)
         super().__delitem__(name)
+
+    # Unlike `update` and `setdefault`, these do not go through the two above.
+
+    def pop(self, name: str, *default: Any) -> Any:
+        clock.note_change(self._born)
+        return super().pop(name, *default)
+
+    def popitem(self, last: bool = True) -> tuple[str, Any]:
+        clock.note_change(self._born)
+        return super().popitem(last)
+
+    def clear(self) -> None:
+        clock.note_change(self._born)
+        super().clear()
+
+    def move_to_end(self, key: str, last: bool = True) -> None:
+        clock.note_change(self._born)
+        super().move_to_end(key, last)
 
 
 class CellTree:
@@ -74,7 +92,7 @@ class CellTree:
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(value, Parameter):
             if name not in self._params:
-                self._forget(name)
+                self._vacate(name)
             self.insert_param_to_cell(name, value)
         elif isinstance(value, Tensor) and name in self._params:
             if scopes.current is not None:
@@ -90,7 +108,7 @@ class CellTree:
             )
         elif isinstance(value, CellTree):
             if name not in self._cells:
-                self._forget(name)
+                self._vacate(name)
             self.insert_child_to_cell(name, cast("Cell", value))
             if self._auto_prefix:
                 value.update_parameters_name(name + ".")
@@ -98,6 +116,15 @@ class CellTree:
             super().__setattr__(name, value)
         else:
             self._set_plain(name, value)
+
+    def _vacate(self, name: str) -> None:
+        """Free a name for a parameter or a child, which an attribute of the class would hide."""
+        if hasattr(type(self), name) and hasattr(self, name):
+            raise KeyError(
+                f"For '{type(self).__name__}', a Parameter or a Cell cannot be named '{name}', "
+                "since the class has an attribute of that name."
+            )
+        self._forget(name)
 
     def _is_listed(self, parameter: Parameter) -> bool:
         """Whether a tuple brought `parameter`, whose name may then equal an attribute's by chance."""
@@ -109,16 +136,25 @@ class CellTree:
             clock.note_change(self._born)
         self._forget(name)
         vars(self)[name] = value
-        is_listing = isinstance(value, tuple | list) and all(isinstance(item, Parameter) for item in value)
-        for position, parameter in enumerate(value if is_listing else ()):
+        if isinstance(value, tuple | list) and all(isinstance(item, Parameter) for item in value):
+            self._register_all(name, value, old if isinstance(old, tuple | list) else ())
+
+    def _register_all(self, name: str, parameters: Sequence[Parameter], old: Sequence[object]) -> None:
+        """Register an attribute's parameters under their own names, in place of namesakes that it held before."""
+        replaced = {*map(id, old)} - {*map(id, parameters)}
+        for position, parameter in enumerate(parameters):
             if parameter.name == UNNAMED:
                 parameter.name = f"{name}.{position}"
-            if self._params.setdefault(parameter.name, parameter) is not parameter and isinstance(
-                value, ParameterTuple
-            ):
-                raise ValueError(
-                    f"For '{type(self).__name__}', parameters need distinct names, but two are '{parameter.name}'."
-                )
+            key = parameter.name
+            while (holder := self._params.setdefault(key, parameter)) is not parameter:
+                if id(holder) in replaced:
+                    self._params[key] = parameter
+                elif isinstance(parameters, ParameterTuple):
+                    raise ValueError(
+                        f"For '{type(self).__name__}', parameters need distinct names, but two are '{key}'."
+                    )
+                else:
+                    key += "_"
 
     def _forget(self, name: str) -> bool:
         holders: list[dict[str, Any]] = [vars(self), self._params, self._cells]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from typing import Any, Self
 
 from mindspore.nn.cell import Cell
@@ -85,6 +85,40 @@ class _Sequence(_Container):
         return self.extend(cells)
 
 
+class _ListView(MutableSequence[Any]):
+    """A container's cells as a list, whose changes are the container's."""
+
+    def __init__(self, owner: _Sequence) -> None:
+        self._owner = owner
+
+    def __len__(self) -> int:
+        return len(self._owner)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return list(self._owner)[index]
+
+    def __setitem__(self, index: Any, cell: Any) -> None:
+        self._owner[index] = cell
+
+    def __delitem__(self, index: int | slice) -> None:
+        del self._owner[index]
+
+    def insert(self, index: int, cell: Cell) -> None:
+        self._owner.insert(index, cell)
+
+    def __add__(self, cells: Iterable[Cell]) -> list[Cell]:
+        return [*self, *cells]
+
+    def __radd__(self, cells: Iterable[Cell]) -> list[Cell]:
+        return [*cells, *self]
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == other
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
 class SequentialCell(_Sequence):
     """Applies cells one after the other. They are given one by one, as a list, or as a dict from names."""
 
@@ -95,9 +129,9 @@ class SequentialCell(_Sequence):
             self._adopt(str(name), cell)
 
     @property
-    def cell_list(self) -> list[Cell]:
-        """The cells, in order."""
-        return list(self)
+    def cell_list(self) -> MutableSequence[Cell]:
+        """The cells, in order. Changing it changes this container."""
+        return _ListView(self)
 
     def construct(self, input_data: Any) -> Any:
         for cell in self._cells.values():
