@@ -118,6 +118,46 @@ def test_checkpoints_are_pruned_and_leave_earlier_runs_alone(tmp_path, async_sav
     assert [int(saved[name]) for name in ("epoch_num", "step_num", "global_step")] == [3, 19, 9]
 
 
+def saved_steps(folder):
+    return {path.stem: int(ms.load_checkpoint(path)["global_step"]) for path in folder.rglob("*.ckpt")}
+
+
+@pytest.mark.parametrize("async_save", [False, True])
+@pytest.mark.parametrize(
+    ("second", "options", "expected"),
+    [
+        (0, {"epoch": 1}, {"net-1_2": 2, "net-1_3": 3, "net_1-1_2": 5, "net_1-1_3": 6}),
+        (1, {"epoch": 1}, {"net-1_2": 2, "net-1_3": 3, "net_1-1_2": 5, "net_1-1_3": 6}),
+        (0, {"epoch": 2, "initial_epoch": 1}, {"net-2_2": 5, "net-2_3": 6}),
+    ],
+    ids=["again", "made beforehand", "resumed"],
+)
+def test_a_second_run_keeps_the_checkpoints_of_the_first(tmp_path, async_save, second, options, expected):
+    config, model = train.CheckpointConfig(keep_checkpoint_max=2, async_save=async_save), make()[1]
+    savers = [train.ModelCheckpoint("net", tmp_path, config) for _ in range(2)]
+    model.train(1, data(), savers[0])
+    model.train(train_dataset=data(), callbacks=savers[second], **options)
+    assert saved_steps(tmp_path) == expected
+    assert_close(ms.load_checkpoint(savers[second].latest_ckpt_file_name)["weight"], descended(6))
+
+
+def test_an_evaluation_saves_no_checkpoint(tmp_path):
+    net, _ = make()
+    model = train.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), {"mae"})
+    model.train(2, data(), saver := train.ModelCheckpoint("net", tmp_path, train.CheckpointConfig(3)))
+    model.eval(data(), saver)
+    assert saved_steps(tmp_path) == {"net-1_3": 3, "net-2_3": 6}
+
+
+def test_checkpoints_that_functions_place_and_name(tmp_path):
+    config, model = train.CheckpointConfig(3, keep_checkpoint_max=1), make()[1]
+    for _ in range(2):
+        placed = train.ModelCheckpoint("net", lambda run: str(tmp_path / str(run.cur_epoch_num)), config)
+        model.train(2, data(), placed)
+    model.train(2, data(), train.ModelCheckpoint(lambda run: f"e{run.cur_epoch_num}", tmp_path, config))
+    assert saved_steps(tmp_path) == {"net-1_3": 3, "net-2_3": 6, "net_1-1_3": 9, "net_1-2_3": 12, "e1": 15, "e2": 18}
+
+
 def test_a_failed_run_is_saved_and_restored(tmp_path):
     def fail(run):
         if run.original_args().cur_step_num == 5:
@@ -194,6 +234,18 @@ def test_summary_operators_reach_tensorboard_from_compiled_code(tmp_path, mode):
     assert [event.value for event in events.Scalars("total")] == pytest.approx([X.sum(), 2 * X.sum()], 1e-5)
     assert (events.Histograms("values")[0].histogram_value.num, events.Images("picture")[0].height) == (18, 6)
     assert_close(np.load(tmp_path / "tensor" / "whole_2.npy"), 2 * X)
+
+
+@pytest.mark.parametrize(
+    ("values", "filled"),
+    [([0, 0.5, 29.5, 30], [2, 2]), ([1e20] * 3, [3]), ([1, 1 + 1e-15], [1, 1]), ([-1e308, 1e308, np.nan], [1, 1])],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:tensorboard.plugins.distribution.compressor")
+def test_histograms_of_any_spread(tmp_path, values, filled):
+    with ms.SummaryRecord(tmp_path) as record:
+        record.add_value("histogram", "values", Tensor(np.array(values, np.float64)))
+        record.record(1)
+    assert [count for count in read_events(tmp_path).Histograms("values")[0].histogram_value.bucket if count] == filled
 
 
 def test_summary_collector(tmp_path):

@@ -36,12 +36,16 @@ def _path(op: str, name: str, value: object) -> Path:
     return Path(value if isinstance(value, os.PathLike) else check.instance(op, name, value, str))
 
 
+def _ending_in(suffix: str, path: Path) -> Path:
+    return path if path.name.endswith(suffix) else path.with_name(path.name + suffix)
+
+
 def _target(op: str, name: str, value: object, suffix: str) -> Path:
     """Return the file to write, which gets `suffix` if it lacks it."""
     path = _path(op, name, value)
     if path.is_dir():
         raise IsADirectoryError(f"For '{op}', '{name}' must name a file, but '{path}' is a directory.")
-    return path if path.name.endswith(suffix) else path.with_name(path.name + suffix)
+    return _ending_in(suffix, path)
 
 
 def _refuse_key(op: str, name: str, key: object) -> None:
@@ -315,8 +319,7 @@ def export(
     if not callable(net):
         raise ValueError(f"For 'export', 'net' must be a Cell or a function, but got {type(net).__name__}.")
     kind = check.choice("export", "file_format", file_format, ("MINDIR", "ONNX", "AIR"))
-    path = _path("export", "file_name", file_name)
-    path = path if path.name.endswith(suffix := f".{kind.lower()}") else path.with_name(path.name + suffix)
+    path = _ending_in(f".{kind.lower()}", _path("export", "file_name", file_name))
     declared = net.get_inputs() if isinstance(net, Cell) else None
     given = [Tensor(x) if isinstance(x, np.ndarray) else x for x in declared or inputs]
     content = exporting.serialized(net, given, kind)

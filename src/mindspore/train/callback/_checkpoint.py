@@ -59,8 +59,7 @@ class CheckpointConfig:
         ]
         if not (steps or seconds or count or minutes):
             raise ValueError(f"For '{op}', at least one of {list(policy)} must be positive.")
-        if enc_key is not None:
-            raise NotImplementedError(f"For '{op}', encryption is not supported, so 'enc_key' must be None.")
+        serialization._refuse_key(op, "enc_key", enc_key)
         self.save_checkpoint_steps, self.save_checkpoint_seconds = steps or None, None if steps else seconds
         self.keep_checkpoint_max = count or (None if minutes else 1)
         self.keep_checkpoint_per_n_minutes = None if count else minutes
@@ -69,7 +68,7 @@ class CheckpointConfig:
         self.append_dict, self.enc_key, self.enc_mode = _appended(append_info), enc_key, enc_mode
         self.exception_save = check.boolean(op, "exception_save", exception_save)
         self.crc_check, self.remove_redundancy = check.boolean(op, "crc_check", crc_check), remove_redundancy
-        self.format = check.choice(op, "format", format, ("ckpt", "safetensors"))
+        self.format = check.choice(op, "format", format, checkpoints.FORMATS)
 
     def get_checkpoint_policy(self) -> dict[str, Any]:
         """Return when to save, how many files to keep, and of which network."""
@@ -100,16 +99,22 @@ def _appended(append_info: object) -> dict[str, Any] | None:
 
 def _unused(directory: str, prefix: str) -> str:
     """Return `prefix`, with a number after it if the files of an earlier run have it."""
+    checkpoints.wait()
     pattern = re.compile(re.escape(prefix) + r"(?:_(\d+))?-\d+_\d+(?:_breakpoint)?\.(?:ckpt|safetensors)")
     numbers = [int(found[1] or 0) for name in os.listdir(directory) if (found := pattern.fullmatch(name))]
     return f"{prefix}_{max(numbers) + 1}" if numbers else prefix
 
 
+def _is_evaluation(params: InternalCallbackParam) -> bool:
+    return params.get("mode") == "eval"
+
+
 class ModelCheckpoint(Callback):
     """Saves the network with its optimizer as `<prefix>-<epoch>_<step>.ckpt`, as `config` says and at the end.
 
-    It deletes only files that it wrote itself, and only once a newer one is whole. `prefix` and `directory` may be
-    functions of the run's state; such a prefix is the file's whole name.
+    Each run gets a prefix that no file has, unless it goes on from the epoch that this callback saved last. It deletes
+    only the run's own files, and only once a newer one is whole. `prefix` and `directory` may be functions of the run's
+    state; such a prefix is the file's whole name, and those files are all kept.
     """
 
     def __init__(
@@ -126,7 +131,9 @@ class ModelCheckpoint(Callback):
         self._latest_ckpt_file_name, self._last_triggered_step, self._last_time = "", 0, time.time()
         self._saved: dict[str, float] = {}
         self._params: InternalCallbackParam | None = None
-        self._name = None if callable(prefix) or callable(self._directory) else _unused(self._directory, prefix)
+        self._last_epoch = 0
+        self._stems: dict[str, str] = {}
+        """The run's numbered prefix in each directory."""
 
     @property
     def latest_ckpt_file_name(self) -> str:
@@ -135,11 +142,17 @@ class ModelCheckpoint(Callback):
 
     def on_train_begin(self, run_context: RunContext) -> None:
         self._last_triggered_step = 0
+        if not 0 < self._last_epoch <= run_context.original_args().get("cur_epoch_num", 0):
+            self._saved, self._stems, self._last_epoch = {}, {}, 0
+            if not (callable(self._prefix) or callable(self._directory)):
+                # Ranks that share the directory all choose before one of them saves.
+                self._stem(_make_directory(self._directory), self._prefix)
         self.begin(run_context)
 
     def step_end(self, run_context: RunContext) -> None:
-        self._params = run_context.original_args()
-        self._save_ckpt(run_context.original_args())
+        params = run_context.original_args()
+        self._params = None if _is_evaluation(params) else params
+        self._save_ckpt(params)
 
     def end(self, run_context: RunContext) -> None:
         self._save_ckpt(run_context.original_args(), True)
@@ -159,7 +172,8 @@ class ModelCheckpoint(Callback):
         return bool(seconds and time.time() - self._last_time >= seconds)
 
     def _save_ckpt(self, cb_params: InternalCallbackParam, force_to_save: bool = False) -> None:
-        if cb_params.cur_step_num == self._last_triggered_step or not self._check_save_ckpt(cb_params, force_to_save):
+        is_unchanged = _is_evaluation(cb_params) or cb_params.cur_step_num == self._last_triggered_step
+        if is_unchanged or not self._check_save_ckpt(cb_params, force_to_save):
             return
         self._prune()
         path = self._path(cb_params)
@@ -171,13 +185,17 @@ class ModelCheckpoint(Callback):
         if not self._config.async_save:
             self._prune()
 
+    def _stem(self, directory: str, prefix: str) -> str:
+        if directory not in self._stems:
+            self._stems[directory] = _unused(directory, prefix)
+        return self._stems[directory]
+
     def _path(self, params: InternalCallbackParam, ending: str = "") -> str:
         directory = _make_directory(self._directory(params) if callable(self._directory) else self._directory)
         if callable(self._prefix):
             name = self._prefix(params)
         else:
-            self._name = self._name or _unused(directory, self._prefix)
-            name = f"{self._name}-{params.cur_epoch_num}_{step_in_epoch(params)}"
+            name = f"{self._stem(directory, self._prefix)}-{params.cur_epoch_num}_{step_in_epoch(params)}"
         return os.path.join(directory, f"{name}{ending}.{self._config.format}")
 
     def _write(self, params: InternalCallbackParam, path: str) -> None:
@@ -193,12 +211,15 @@ class ModelCheckpoint(Callback):
             crc_check=config.crc_check,
             format=config.format,
         )
+        self._last_epoch = params.get("cur_epoch_num", 0)
 
     def _prune(self) -> None:
         if self._config.async_save:
             checkpoints.wait()
-        paths, count = list(self._saved), self._config.keep_checkpoint_max
-        if not paths or not os.path.exists(paths[-1]):
+        directory, count = os.path.dirname(self._latest_ckpt_file_name), self._config.keep_checkpoint_max
+        paths = [path for path in self._saved if os.path.dirname(path) == directory]
+        # Compat: the limits hold for each directory, and not for files that a function names.
+        if callable(self._prefix) or not paths or not os.path.exists(paths[-1]):
             return
         if count:
             stale = paths[:-count]

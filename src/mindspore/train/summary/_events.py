@@ -31,8 +31,13 @@ def header() -> bytes:
 
 def _histogram(array: Array) -> Any:
     values = array[np.isfinite(array)].astype(np.float64)
-    counts, edges = np.histogram(values, 30)
-    totals = {"num": values.size, "sum": values.sum(), "sum_squares": np.square(values).sum()}
+    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
+    # Given only their number, NumPy refuses bins that are narrower than a float's precision, as when weights diverge.
+    margin, shares = 0.5 * (low == high), np.linspace(0, 1, 31)
+    edges = np.sort((low - margin) * (1 - shares) + (high + margin) * shares)
+    counts, _ = np.histogram(values, edges)
+    with np.errstate(over="ignore", invalid="ignore"):
+        totals = {"num": values.size, "sum": values.sum(), "sum_squares": np.square(values).sum()}
     return HistogramProto(min=edges[0], max=edges[-1], bucket_limit=edges[1:], bucket=counts, **totals)
 
 
