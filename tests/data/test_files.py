@@ -45,6 +45,13 @@ def test_a_broken_image_names_its_file(tmp_path, steps, kept, name):
         rows(ds.ImageFolderDataset(tmp_path).shuffle(2).map(steps))
 
 
+def test_saving_tells_image_files_from_small_numbers(tmp_path):
+    images = ds.ImageFolderDataset(write(tmp_path, {"in/a/1.png": None}) / "in")
+    ds.zip((images, ds.NumpySlicesDataset({"mask": np.uint8([[1, 255, 0]])}))).save(tmp_path / "rows")
+    saved = ds.MindDataset(tmp_path / "rows").map(vision.Decode(), "image")
+    assert rows(saved) == [[np.asarray(ORANGE).tolist(), 0, [1, 255, 0]]]
+
+
 def test_a_folder_without_classes_says_so(tmp_path):
     ORANGE.save(tmp_path / "1.jpg")
     with pytest.raises(RuntimeError, match="one for each class"):
@@ -135,3 +142,121 @@ def test_files_are_shuffled_and_sharded(tmp_path):
     shards = [column(ds.TextFileDataset(pattern, num_shards=2, shard_id=shard)) for shard in (0, 1)]
     assert sorted(shards[0] + shards[1]) == everything != shards[0] + shards[1]
     assert "".join(line[1] for line in column(ds.TextFileDataset(pattern, shuffle=ds.Shuffle.FILES))) == "01234" * 4
+
+
+def write(root, files):
+    """Make files from their texts; None stands for an image."""
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        ORANGE.save(root / name) if text is None else (root / name).write_text(text, "utf-8")
+    return root
+
+
+def csv(root, text, defaults):
+    return ds.CSVDataset(write(root, {"a.csv": text}) / "a.csv", column_defaults=defaults, shuffle=False)
+
+
+def clue(root, label):
+    line = json.dumps({"sentence1": "a", "sentence2": "b", "label": label})
+    return ds.CLUEDataset(write(root, {"a.json": line}) / "a.json").project("label")
+
+
+def voc(root, objects, task="Detection", **options):
+    files = {f"ImageSets/{kind}/train.txt": "\n".join(objects) for kind in ("Main", "Segmentation")}
+    for stem, (name, box, flag) in objects.items():
+        corners = "".join(f"<{key}>{n}</{key}>" for key, n in zip(("xmin", "ymin", "xmax", "ymax"), box))
+        item = f"<object><name>{name}</name><truncated>{flag}</truncated><bndbox>{corners}</bndbox></object>"
+        files |= {f"JPEGImages/{stem}.jpg": None, f"Annotations/{stem}.xml": f"<a>{item}</a>"}
+    dataset = ds.VOCDataset(write(root, files), task, shuffle=False, extra_metadata=True, **options)
+    return dataset.rename("_meta-filename", "name").project(["label", "truncate", "name"])
+
+
+def coco(root, task, column, **item):
+    document = {"images": [{"id": 1, "file_name": "a/1.jpg"}], "annotations": [{"image_id": 1} | item]}
+    write(root, {"a/1.jpg": None, "coco.json": json.dumps(document)})
+    dataset = ds.CocoDataset(root, root / "coco.json", task, extra_metadata=True)
+    return dataset.rename("_meta-filename", "name").project([column, "name"])
+
+
+def celeba(root, text, **options):
+    files = {"1.jpg": None, "2.jpg": None, "list_attr_celeba.txt": text, "list_eval_partition.txt": "1.jpg 0"}
+    return ds.CelebADataset(write(root, files), shuffle=False, **options).project("attr")
+
+
+def manifest(root, **options):
+    line = json.dumps({"source": str(root / "1.jpg"), "usage": "TRAIN", "annotation": [{"name": "x"}]})
+    return ds.ManifestDataset(write(root, {"1.jpg": None, "m.json": line}) / "m.json", **options).project("label")
+
+
+def folder(root, other="a/2.jpg", **options):
+    return ds.ImageFolderDataset(write(root, {"a/1.jpg": None, other: None}), **options).project("label")
+
+
+def dangling(root):
+    dataset = folder(root)
+    (root / "a/3.jpg").symlink_to(root / "gone.jpg")
+    return dataset
+
+
+BOX = (0, 1, 4, 5)
+READINGS = {
+    "csv-floats": (lambda p: csv(p, "a\n.0\n5.\n-inf", [0.0]), [[0], [5], [-np.inf]]),
+    "csv-whole": (lambda p: csv(p, "a\n2.00\n1e3\n-2147483648", [0]), [[2], [1000], [-(2**31)]]),
+    "csv-few-defaults": (lambda p: csv(p, "a,b\n1,2", [0]), [[1, "2"]]),
+    "csv-quoted-nothing": (lambda p: csv(p, 'a\n""\n\nx', None), [[""], ["x"]]),
+    "clue-negative": (lambda p: clue(p, -1), [[-1]]),
+    "imdb-lines": (
+        lambda p: ds.IMDBDataset(write(p, {"test/pos/1.txt": "so\ngood\n", "test/neg/.keep": ""}), "test"),
+        [["so\ngood", 1]],
+    ),
+    "voc-subfolder": (
+        lambda p: voc(p, {"s/1": ("z", BOX, 1), "1": ("a", BOX, 0)}),
+        [[[[1]], [[1]], "s/1"], [[[0]], [[0]], "1"]],
+    ),
+    "voc-loose": (
+        lambda p: voc(p, {"1": ("\n z\n", BOX, "Unspecified"), "2": ("", BOX, 0)}, class_indexing={"z": 3}),
+        [[[[3]], [[0]], "1"]],
+    ),
+    "coco-no-crowd": (lambda p: coco(p, "Detection", "iscrowd", bbox=BOX, category_id=1), [[[[0]], "a/1"]]),
+    "coco-no-shape": (lambda p: coco(p, "Stuff", "segmentation", segmentation=[]), [[[], "a/1"]]),
+    "celeba-signs": (lambda p: celeba(p, "1\na b c\n1.jpg +1 1.0 -1"), [[[1, 1, 0]]]),
+    "manifest": (lambda p: manifest(p, class_indexing={"x": 4, "y": 0}), [[4]]),
+    "folder-hidden-copy": (lambda p: folder(p, "a/.ipynb_checkpoints/1.jpg"), [[0]]),
+    "folder-nested-left-out": (lambda p: folder(p, "a/b/2.jpg", extensions=[".jpg"]), [[0]]),
+}
+REFUSALS = {
+    "csv-overflow": (lambda p: csv(p, "a\n1e50", [0.0]), RuntimeError, "must hold float32"),
+    "csv-large": (lambda p: csv(p, "a\n2147483648", [0]), RuntimeError, "must hold int32"),
+    "csv-fraction": (lambda p: csv(p, "a\n1.5", [0]), RuntimeError, "must hold int32"),
+    "csv-underscore": (lambda p: csv(p, "a\n2020_01", [0]), RuntimeError, "must hold int32"),
+    "csv-default": (lambda p: csv(p, "a\n1", [None]), TypeError, "column_defaults"),
+    "clue-null": (lambda p: clue(p, None), RuntimeError, "a.json: 'label' must be"),
+    "voc-reversed": (lambda p: voc(p, {"1": ("z", BOX[::-1], 0)}), RuntimeError, "1.xml.*ends before"),
+    "voc-no-class": (lambda p: voc(p, {"1": ("z", BOX, 0)}, class_indexing={"y": 0}), RuntimeError, "no images"),
+    "voc-task": (lambda p: voc(p, {"1": ("z", BOX, 0)}, "Segmentation", class_indexing={}), ValueError, "Detection"),
+    "coco-ids": (lambda p: coco(p, "Stuff", "iscrowd", image_id="1"), RuntimeError, "no images"),
+    "coco-no-box": (lambda p: coco(p, "Detection", "bbox"), RuntimeError, "coco.json.*lacks the key 'bbox'"),
+    "coco-null": (lambda p: coco(p, "Detection", "bbox", bbox=[None, 1, 2, 3]), RuntimeError, "lists of numbers"),
+    "coco-packed": (lambda p: coco(p, "Stuff", "iscrowd", segmentation={"counts": "a"}), RuntimeError, "compressed"),
+    "celeba-no-count": (lambda p: celeba(p, "a\n1.jpg 1\n2.jpg 1"), RuntimeError, "number of images"),
+    "celeba-ragged": (lambda p: celeba(p, "2\na\n1.jpg 1\n2.jpg 1 1"), RuntimeError, "numbers of attributes"),
+    "celeba-no-part": (lambda p: celeba(p, "1\na\n2.jpg 1", usage="train"), RuntimeError, "partition.*2.jpg"),
+    "manifest-usage": (lambda p: manifest(p, usage="eval"), RuntimeError, "no images"),
+    "folder-nested": (lambda p: folder(p, "a/b/c/2.jpg"), RuntimeError, "directly in their class's folder"),
+    "folder-misspelt": (lambda p: folder(p, class_indexing={"a": 0, "A": 1}), RuntimeError, r"names \['A'\]"),
+    "folder-fraction": (lambda p: folder(p, class_indexing={"a": 0.5}), TypeError, "class_indexing"),
+    "folder-dangling": (dangling, (OSError, RuntimeError), "3.jpg"),
+}
+
+
+@pytest.mark.parametrize("name", READINGS)
+def test_unusual_files_are_read(tmp_path, name):
+    make, expected = READINGS[name]
+    assert rows(make(tmp_path)) == expected
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_files_that_would_be_misread_are_refused(tmp_path, name):
+    make, error, message = REFUSALS[name]
+    with pytest.raises(error, match=message):
+        rows(make(tmp_path))

@@ -288,3 +288,9 @@ def test_unique_keeps_the_order_of_appearance():
 
 def test_flat_map_joins_a_dataset_for_each_row():
     assert column(table().flat_map(lambda a, b, c: numbers(a))) == [0, 0, 1]
+
+
+def test_a_stray_stop_iteration_drops_no_batch():
+    dataset = ds.GeneratorDataset([1, 2], "x", batch_sampler=[[0], [], [1]], collate_fn=lambda xs: next(iter(xs)))
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        rows(dataset)

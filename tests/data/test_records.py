@@ -142,3 +142,33 @@ def test_tfrecords(tmp_path, compression, pack):
     assert rows(load(schema=schema))[1] == ["é", [[1, 2], [3, 4]]]
     shards = [load(columns_list=["id"], num_shards=2, shard_id=1, shard_equal_rows=equal) for equal in (False, True)]
     assert list(map(column, shards)) == [[[3], [4]], [[3], [4], [0]]]
+
+
+def test_a_renamed_shard_is_not_taken_for_its_namesakes(tmp_path):
+    writer = FileWriter(tmp_path / "a", 2)
+    writer.add_schema({"x": {"type": "int32"}})
+    writer.write_raw_data([{"x": 1}, {"x": 2}])
+    writer.commit()
+    for suffix in ("", ".db"):
+        (tmp_path / f"b1{suffix}").write_bytes((tmp_path / f"a1{suffix}").read_bytes())
+    for opener in (ds.MindDataset, FileWriter.open_for_append):
+        with pytest.raises(RuntimeError, match="renamed"):
+            opener(tmp_path / "b1")
+    assert rows(ds.MindDataset([tmp_path / "b1"])) == [[2]]
+
+
+def test_two_writers_do_not_share_a_name(tmp_path):
+    writers = [FileWriter(tmp_path / "a") for _ in range(2)]
+    for number, writer in enumerate(writers):
+        writer.add_schema({"x": {"type": "int32"}})
+        writer.write_raw_data([{"x": number}])
+    writers[0].commit()
+    with pytest.raises(RuntimeError, match="exists"):
+        writers[1].commit()
+    assert rows(ds.MindDataset(tmp_path / "a")) == [[0]]
+    (tmp_path / "a").unlink()
+    (tmp_path / "a.db").unlink()
+    writers[1].commit()
+    assert rows(ds.MindDataset(tmp_path / "a", padded_sample={"x": -1}, num_padded=1, shuffle=False)) == [[1], [-1]]
+    with pytest.raises(RuntimeError, match="needs 'num_padded'"):
+        ds.MindDataset(tmp_path / "a", padded_sample={"x": -1})

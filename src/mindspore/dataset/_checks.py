@@ -52,6 +52,14 @@ def folder(op: str, value: Location) -> Path:
     return Path(value).absolute()
 
 
+def file(op: str, value: Location) -> str:
+    """Return the path of the one file that a name or a pattern matches."""
+    first, *others = files(op, value)
+    if others:
+        raise ValueError(f"For '{op}', {value!r} must be one file, but stands for {1 + len(others)}.")
+    return first
+
+
 def files(op: str, value: Locations) -> list[str]:
     """Return the sorted paths of the files that one or several names or patterns match."""
     found: list[str] = []
@@ -68,10 +76,10 @@ def files(op: str, value: Locations) -> list[str]:
 
 @contextlib.contextmanager
 def parsing(op: str, path: Location) -> Iterator[None]:
-    """Blame a file for what goes wrong while its JSON is parsed and picked apart."""
+    """Blame a file for what goes wrong while it is parsed and picked apart."""
     try:
         yield
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         cause = f"it lacks the key {error}" if isinstance(error, KeyError) else error
         raise RuntimeError(f"For '{op}', the file {os.fspath(path)} is damaged or of another format: {cause}") from None
 

@@ -127,6 +127,11 @@ def open_shards(files: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
     if isinstance(files, str | os.PathLike):
         first = Shard(os.path.abspath(files))
         paths = [os.path.join(os.path.dirname(first.path), name) for name in first.design.names]
+        if len(paths) > 1 and not any(os.path.exists(path) and os.path.samefile(path, first.path) for path in paths):
+            raise RuntimeError(
+                f"The MindRecord {first.path} was written as one of {first.design.names}, and has been renamed. "
+                "Give the files those names again, or pass a list of them all."
+            )
         shards = [first] if len(paths) < 2 else [first if path == first.path else Shard(path) for path in paths]
     else:
         shards = [Shard(os.path.abspath(path)) for path in files]

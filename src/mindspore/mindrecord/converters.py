@@ -30,7 +30,8 @@ class ImageNetToMR:
     def run(self) -> MSRStatus:
         """Write the files."""
         classes = {name: int(label) for name, label, *_ in map(str.split, _lines.read(self.map_file))}
-        images = ImageFolderDataset(self.image_dir, class_indexing=classes)
+        present = {name: label for name, label in classes.items() if (self.image_dir / name).is_dir()}
+        images = ImageFolderDataset(self.image_dir, class_indexing=present or classes)
         rows = (
             {"label": label, "image": images._file(path), "file_name": os.fspath(path)}
             for path, label in zip(*images._index)

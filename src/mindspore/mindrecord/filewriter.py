@@ -90,13 +90,16 @@ class FileWriter:
         self._page_size = self._size("page_size", page_size, 2**15, 2**28)
         return SUCCESS
 
+    def _require_free_names(self) -> None:
+        for path in () if self._overwrite else self._paths:
+            if os.path.exists(path) or os.path.exists(path + ".db"):
+                raise RuntimeError(f"For 'FileWriter', {path} exists. Remove it, or pass overwrite=True.")
+
     def _start(self) -> list[ShardWriter]:
         if self._format is None or self._is_committed:
             raise RuntimeError("For 'FileWriter', rows go after 'add_schema' and before 'commit'.")
         if not self._writers:
-            for path in () if self._overwrite else self._paths:
-                if os.path.exists(path) or os.path.exists(path + ".db"):
-                    raise RuntimeError(f"For 'FileWriter', {path} exists. Remove it, or pass overwrite=True.")
+            self._require_free_names()
             fields, names = self._index_fields or self._format.plain_fields, list(map(os.path.basename, self._paths))
             design = Design(self._format, self._description, fields, self._header_size, self._page_size, names)
             self._writers = [ShardWriter(path, design, number) for number, path in enumerate(self._paths)]
@@ -125,6 +128,7 @@ class FileWriter:
         if not self._is_committed:
             for writer in self._start():
                 writer.finish()
+            self._require_free_names()  # Another writer may have taken them meanwhile.
             for writer in self._writers:
                 writer.publish()
             self._is_committed = True

@@ -56,6 +56,8 @@ class MindDataset(MappableDataset):
         self._fields = self._shards[0].design.format.schema
         self.column_names = _checks.names("MindDataset", "columns_list", columns_list) or list(self._fields)
         _checks.positions("MindDataset", self.column_names, list(self._fields))
+        if padded_sample is not None and num_padded is None:
+            raise RuntimeError("For 'MindDataset', 'padded_sample' needs 'num_padded'.")
         self.padded_sample = padded_sample or {}
         self.num_padded = _checks.optional_count("MindDataset", "num_padded", num_padded) or 0
         counts = [len(shard.spans) for shard in self._shards]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import io
 import json
@@ -12,6 +13,7 @@ import numpy as np
 
 from mindspore.dataset import _checks
 from mindspore.dataset._checks import Location, Locations
+from mindspore.dataset.engine import _lines
 from mindspore.dataset.engine._chunks import Row
 from mindspore.dataset.engine._lines import Lines
 from mindspore.dataset.engine.datasets_vision import entries
@@ -56,14 +58,20 @@ class TextFileDataset(RecordDataset):
         return [np.array(data.decode().rstrip("\r\n"))]
 
 
-def _typed(name: str, text: str, default: Any) -> Array:
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
+"""The least number that rounds to infinity in float32."""
+
+
+def _typed(name: str, text: str, default: str | float) -> Array:
     if isinstance(default, str):
         return np.array(text)
-    kind, dtype = (float, np.float32) if isinstance(default, float) else (int, np.int32)
-    try:
-        return np.array(kind(text.removesuffix(".0")), dtype)
-    except (ValueError, OverflowError):
-        raise ValueError(f"column '{name}' must hold {dtype.__name__}, but got {text!r}.") from None
+    is_float = isinstance(default, float)
+    with contextlib.suppress(ValueError, OverflowError):
+        number = float(text)
+        overflows = abs(number) >= _FLOAT32_OVERFLOW and "inf" not in text.lower()
+        if (is_float or number.is_integer()) and not overflows and "_" not in text:
+            return np.array(number, np.float32) if is_float else np.array(int(number), np.int32)
+    raise ValueError(f"column '{name}' must hold {'float32' if is_float else 'int32'}, but got {text!r}.")
 
 
 class CSVDataset(RecordDataset):
@@ -92,7 +100,8 @@ class CSVDataset(RecordDataset):
         if len(check.instance(op, "field_delim", field_delim, str)) != 1 or field_delim in '"\r\n':
             raise ValueError(f"For '{op}', 'field_delim' must be one character and no quote, but got {field_delim!r}.")
         self.field_delim, self._has_header = field_delim, not column_names
-        header = column_names or next((fields for fields, _, _ in self._records(self.dataset_files[0])), None)
+        given = [column_names] if isinstance(column_names, str) and column_names else column_names
+        header = given or next((fields for fields, _, _ in self._records(self.dataset_files[0])), None)
         if header is None:
             raise RuntimeError(f"For '{op}', {self.dataset_files[0]} is empty, but needs a row that names the columns.")
         if len(set(header)) < len(header):
@@ -100,8 +109,11 @@ class CSVDataset(RecordDataset):
                 f"For '{op}', the columns of {self.dataset_files[0]} need distinct names, but got {header}."
             )
         self.column_names = list(header)
-        self.column_defaults = list(column_defaults or [""] * len(header))
-        if len(self.column_defaults) != len(header):
+        defaults = list(column_defaults or ())
+        if not all(isinstance(default, str | int | float) for default in defaults):
+            raise TypeError(f"For '{op}', 'column_defaults' must be strings, ints and floats, but got {defaults}.")
+        self.column_defaults = defaults + [""] * (len(header) - len(defaults))
+        if len(defaults) > len(header):
             raise RuntimeError(
                 f"For '{op}', 'column_defaults' must match the columns {header} of {self.dataset_files[0]}, "
                 f"but got {column_defaults}. Is 'field_delim' right?"
@@ -113,7 +125,8 @@ class CSVDataset(RecordDataset):
         start = lines.offset
         try:
             for fields in csv.reader(lines, delimiter=self.field_delim, strict=True):
-                if "".join(fields).strip():
+                # An empty line has no fields, so a lone empty one was quoted on purpose.
+                if "".join(fields).strip() or fields == [""]:
                     yield fields, start, lines
                 start = lines.offset
         except csv.Error as error:
@@ -151,6 +164,16 @@ _CLUE_KEYS = {
 """For each task, the keys of the labelled rows and of the test rows."""
 
 
+def _clue_cell(name: str, value: Any) -> Array:
+    if isinstance(value, int) and -(2**31) <= value < 2**32:
+        return np.array(value, np.int32 if value < 0 else np.uint32)
+    if isinstance(value, float):
+        return np.array(value, np.float32)
+    if isinstance(value, str) or (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+        return np.array(value, str)
+    raise ValueError(f"'{name}' must be text, a list of texts or a number of 32 bits, but got {value!r}.")
+
+
 class CLUEDataset(TextFileDataset):
     """A classification task of the CLUE benchmark, from files of JSON lines."""
 
@@ -180,7 +203,7 @@ class CLUEDataset(TextFileDataset):
             values = [(record["target"] if name.startswith("span") else record)[name] for name in self.column_names]
         except (KeyError, TypeError):
             raise ValueError(f"it must have the keys {self.column_names}.") from None
-        return [np.array(value, np.uint32 if isinstance(value, int) else None) for value in values]
+        return list(map(_clue_cell, self.column_names, values))
 
 
 class _CsvCorpus(CSVDataset):
@@ -306,4 +329,4 @@ class IMDBDataset(MappableDataset):
 
     def _row(self, index: int) -> Row:
         path, label = self._reviews[index]
-        return np.array("".join(line.rstrip("\r\n") for line in Lines(path))), np.array(label, np.int32)
+        return np.array("\n".join(_lines.read(path))), np.array(label, np.int32)

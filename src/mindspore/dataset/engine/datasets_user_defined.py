@@ -125,10 +125,11 @@ class GeneratorDataset(MappableDataset):
         return columns
 
     def _load(self, indices: list[int]) -> list[Column]:
+        # Unlike `map`, a generator does not take a StopIteration from users' code for its own end.
+        if self.batch_sampler is not None:
+            return self._columns(self._collated(batch) for batch in indices)
         source = self.source
-        return self._columns(
-            (source[index] for index in indices) if self.batch_sampler is None else map(self._collated, indices)
-        )
+        return self._columns(source[index] for index in indices)
 
     def _collated(self, batch: Any) -> Any:
         if self.collate_fn is not None:

@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -35,10 +35,34 @@ def entries(folder: Location) -> list[os.DirEntry[str]]:
     return sorted(kept, key=lambda entry: entry.name)
 
 
+def _holds_images(folder: Location) -> bool:
+    return any(
+        _holds_images(entry) if entry.is_dir(follow_symlinks=False) else _IMAGE_FILE.search(entry.name)
+        for entry in entries(folder)
+    )
+
+
+def _extensions(op: str, extensions: Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(map(str.lower, _checks.names(op, "extensions", extensions)))
+
+
+def _classes(op: str, class_indexing: Mapping[str, int] | None, names: Iterable[str]) -> dict[str, int]:
+    """Return the labels that were given, or else number the `names` in their sorted order."""
+    if not class_indexing:
+        return {name: label for label, name in enumerate(sorted(names))}
+    if not isinstance(class_indexing, Mapping):
+        raise TypeError(f"For '{op}', 'class_indexing' must be a dict, but got {class_indexing!r}.")
+    return {name: check.integer(op, "class_indexing", label) for name, label in class_indexing.items()}
+
+
 class _ImageFiles(MappableDataset):
     _image_columns: Sequence[str] = ("image",)
     decode = False
     decrypt: Decrypt = None
+
+    def _require_images(self, rows: Sized, where: str) -> None:
+        if not rows:
+            raise RuntimeError(f"For '{type(self).__name__}', there are no images {where}.")
 
     def _file(self, path: str | Path) -> Array:
         if self.decrypt is not None:
@@ -69,8 +93,7 @@ class _Labelled(_ImageFiles):
     @functools.cached_property
     def _index(self) -> tuple[Array, Array]:
         paths, labels = self._list()
-        if not paths:
-            raise RuntimeError(f"For '{type(self).__name__}', there are no images {self._where()}.")
+        self._require_images(paths, self._where())
         return np.array(paths, np.dtypes.StringDType() if all(map(str.isascii, paths)) else object), labels
 
     def _where(self) -> str:
@@ -111,25 +134,30 @@ class ImageFolderDataset(_Labelled):
     ) -> None:
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
         self.dataset_dir, self._folder = dataset_dir, _checks.folder(type(self).__name__, dataset_dir)
-        self.extensions = tuple(
-            [extension.lower() for extension in _checks.names("ImageFolder", "extensions", extensions)]
-        )
+        self.extensions = _extensions(type(self).__name__, extensions)
         self.class_indexing, self.decode, self.decrypt = class_indexing, decode, decrypt
         self.column_names = ["image", "label"]
 
     def get_class_indexing(self) -> dict[str, int]:
-        names = [entry.name for entry in entries(self._folder) if entry.is_dir()]
-        if self.class_indexing:
-            return {name: self.class_indexing[name] for name in names if name in self.class_indexing}
-        return {name: label for label, name in enumerate(names)}
+        op, names = type(self).__name__, {entry.name for entry in entries(self._folder) if entry.is_dir()}
+        classes = _classes(op, self.class_indexing, names)
+        if absent := [name for name in classes if name not in names]:
+            raise RuntimeError(f"For '{op}', 'class_indexing' names {absent}, which {self._folder} has no folders for.")
+        return dict(sorted(classes.items()))
 
     def num_classes(self) -> int:
-        return len(self.class_indexing or self.get_class_indexing())
+        return len(self.get_class_indexing())
 
     def _images(self, name: str) -> list[str]:
-        paths = [entry.path for entry in entries(self._folder / name) if entry.is_file()]
+        found = entries(self._folder / name)
+        paths = [entry.path for entry in found if not entry.is_dir()]
         if self.extensions:
             return [path for path in paths if path.lower().endswith(self.extensions)]
+        if nested := next((entry.path for entry in found if entry.is_dir() and _holds_images(entry)), None):
+            raise RuntimeError(
+                f"For '{type(self).__name__}', images must lie directly in their class's folder, but some are in "
+                f"{nested}. Move them, choose a deeper 'dataset_dir', or pass 'extensions' to leave them out."
+            )
         return list(filter(_IMAGE_FILE.search, paths)) or paths
 
     def _list(self) -> tuple[list[str], Array]:
@@ -186,18 +214,25 @@ class CelebADataset(_Labelled):
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
         self.dataset_dir, self._folder = dataset_dir, _checks.folder("CelebADataset", dataset_dir)
         self._parts = _checks.usage("CelebADataset", usage, ("train", "valid", "test"))
-        self.extensions = tuple([extension.lower() for extension in extensions or [""]])
+        self.extensions = _extensions("CelebADataset", extensions) or ("",)
         self.decode, self.decrypt, self.column_names = decode, decrypt, ["image", "attr"]
 
     def _list(self) -> tuple[list[str], Array]:
-        rows = [line.split() for line in _lines.read(self._folder / "list_attr_celeba.txt")[2:]]
-        rows = [row for row in rows if row[0].lower().endswith(self.extensions)]
+        attributes, partition = self._folder / "list_attr_celeba.txt", self._folder / "list_eval_partition.txt"
+        with _checks.parsing("CelebADataset", attributes):
+            count, _, *lines = _lines.read(attributes)
+            if not count.strip().isdigit():
+                raise ValueError(f"its first line must be the number of images, but is {count!r}.")
+            rows = [row for row in map(str.split, lines) if row[0].lower().endswith(self.extensions)]
+            if odd := next((row for row in rows if len(row) != len(rows[0])), None):
+                raise ValueError(f"{rows[0][0]} and {odd[0]} have different numbers of attributes.")
+            names, flags = [row[0] for row in rows], np.array([row[1:] for row in rows], np.float32) == 1
+        kept: Sequence[int] = range(len(names))
         if len(self._parts) == 1:
-            parts = dict(line.split() for line in _lines.read(self._folder / "list_eval_partition.txt"))
-            rows = [row for row in rows if ("train", "valid", "test")[int(parts[row[0]])] in self._parts]
-        return [str(self._folder / row[0]) for row in rows], (np.array([row[1:] for row in rows]) == "1").astype(
-            np.uint32
-        )
+            with _checks.parsing("CelebADataset", partition):
+                parts = dict(line.split() for line in _lines.read(partition))
+                kept = [n for n in kept if ("train", "valid", "test")[int(parts[names[n]])] in self._parts]
+        return [str(self._folder / names[n]) for n in kept], flags[list(kept)].astype(np.uint32)
 
 
 class ManifestDataset(_ImageFiles):
@@ -219,20 +254,21 @@ class ManifestDataset(_ImageFiles):
     ) -> None:
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
         wanted = check.choice("ManifestDataset", "usage", usage, ("train", "eval", "inference"))
-        path = _checks.files("ManifestDataset", dataset_file)[0]
+        path = _checks.file("ManifestDataset", dataset_file)
         with _checks.parsing("ManifestDataset", path):
             records = [json.loads(line) for line in _lines.read(path)]
             rows = [
-                (record["source"], [entry["name"] for entry in record["annotation"]])
+                (os.path.abspath(record["source"]), [entry["name"] for entry in record["annotation"]])
                 for record in records
                 if record["usage"].lower() == wanted
             ]
-        names = sorted({name for _, classes in rows for name in classes})
-        self._classes = dict(class_indexing or {name: label for label, name in enumerate(names)})
+            self._names = {name for _, classes in rows for name in classes}
+        self._classes = _classes("ManifestDataset", class_indexing, self._names)
         labelled = [
             (path, [self._classes[name] for name in classes if name in self._classes]) for path, classes in rows
         ]
         self._rows = [row for row in labelled if row[1]]
+        self._require_images(self._rows, f"of the classes asked for in {path} for the usage '{usage}'")
         self.decode, self.column_names = decode, ["image", "label"]
 
     def _total(self) -> int:
@@ -246,14 +282,16 @@ class ManifestDataset(_ImageFiles):
         return dict(self._classes)
 
     def num_classes(self) -> int:
-        return len(self._classes)
+        return len(self._names & self._classes.keys())
 
 
 class _Annotated(_ImageFiles):
     """Images with annotations, and with `extra_metadata` their names in the column `_meta-filename`."""
 
     extra_metadata = False
-    _rows: Sequence[tuple[Path, Any]]
+    _folder: Path
+    _rows: Sequence[tuple[str, Any]]
+    """Each image's path from `_folder`, and its annotations."""
 
     def _annotations(self, entry: Any) -> list[Array]:
         raise NotImplementedError
@@ -266,8 +304,13 @@ class _Annotated(_ImageFiles):
         return len(self._rows)
 
     def _row(self, index: int) -> Row:
-        path, entry = self._rows[index]
-        return [self._file(path), *self._annotations(entry), *[np.array(path.stem)] * self.extra_metadata]
+        name, entry = self._rows[index]
+        stem = [np.array(os.path.splitext(name)[0])] * self.extra_metadata
+        return [self._file(self._folder / name), *self._annotations(entry), *stem]
+
+
+def _voc_flag(text: str) -> int:
+    return 0 if text.strip() in ("", "Unspecified") else int(text)
 
 
 def _voc_objects(path: Path) -> list[tuple[str, list[float], int, int]]:
@@ -277,8 +320,11 @@ def _voc_objects(path: Path) -> list[tuple[str, list[float], int, int]]:
             left, top, right, bottom = [
                 float(item.findtext(f"bndbox/{n}", "")) for n in ("xmin", "ymin", "xmax", "ymax")
             ]
-            difficult, truncated = [int(item.findtext(flag) or 0) for flag in ("difficult", "truncated")]
-            found.append((item.findtext("name", ""), [left, top, right - left, bottom - top], difficult, truncated))
+            if right < left or bottom < top:
+                raise ValueError(f"the box {[left, top, right, bottom]} ends before it begins.")
+            difficult, truncated = [_voc_flag(item.findtext(flag, "")) for flag in ("difficult", "truncated")]
+            if name := item.findtext("name", "").strip():
+                found.append((name, [left, top, right - left, bottom - top], difficult, truncated))
     except (ElementTree.ParseError, ValueError) as error:
         raise RuntimeError(f"The annotation {path} is damaged: {error}") from None
     return found
@@ -308,20 +354,21 @@ class VOCDataset(_Annotated):
         root = _checks.folder("VOCDataset", dataset_dir)
         self.task = check.choice("VOCDataset", "task", task, ("Segmentation", "Detection"))
         self.decode, self.decrypt, is_detection = decode, decrypt, self.task == "Detection"
-        (listing,) = _checks.files(
-            "VOCDataset", root / "ImageSets" / ("Main" if is_detection else self.task) / f"{usage}.txt"
-        )
-        images = [root / "JPEGImages" / f"{line.strip()}.jpg" for line in _lines.read(listing)]
+        lists = root / "ImageSets" / ("Main" if is_detection else self.task)
+        listing = _checks.file("VOCDataset", lists / f"{usage}.txt")
+        self._folder, stems = root / "JPEGImages", [line.strip() for line in _lines.read(listing)]
         self._classes: dict[str, int] = {}
         if is_detection:
-            objects = [_voc_objects(root / "Annotations" / f"{image.stem}.xml") for image in images]
-            names = sorted({item[0] for items in objects for item in items})
-            self._classes = dict(class_indexing or {name: label for label, name in enumerate(names)})
+            objects = [_voc_objects(root / "Annotations" / f"{stem}.xml") for stem in stems]
+            self._classes = _classes("VOCDataset", class_indexing, {item[0] for items in objects for item in items})
             known = [[item for item in items if item[0] in self._classes] for items in objects]
-            self._rows = [(image, items) for image, items in zip(images, known) if items]
+            self._rows = [(f"{stem}.jpg", items) for stem, items in zip(stems, known) if items]
+        elif class_indexing is not None:
+            raise ValueError("For 'VOCDataset', 'class_indexing' goes only with the task 'Detection'.")
         else:
-            self._rows = [(image, root / "SegmentationClass" / f"{image.stem}.png") for image in images]
+            self._rows = [(f"{stem}.jpg", root / "SegmentationClass" / f"{stem}.png") for stem in stems]
             self._image_columns = ("image", "target")
+        self._require_images(self._rows, f"in {listing}" + " with objects of the classes asked for" * is_detection)
         self._name_columns(("bbox", "label", "difficult", "truncate") if is_detection else ("target",), extra_metadata)
 
     def _annotations(self, entry: Any) -> list[Array]:
@@ -347,13 +394,17 @@ _COCO_COLUMNS = {
 def _coco_column(name: str, items: list[dict[str, Any]]) -> Array:
     if name == "captions":
         return np.array([[item["caption"]] for item in items])
+    if name == "iscrowd":
+        return np.array([[item.get(name, 0)] for item in items], np.uint32)
     if name not in ("bbox", "segmentation", "keypoints"):
         return np.array([[item[name]] for item in items], np.uint32)
     rows = [item[name] for item in items]
     if name == "segmentation":
         rows = [row for shape in rows for row in ([shape["counts"]] if isinstance(shape, dict) else shape)]
-    width = max(map(len, rows))
-    return np.array([row + [-1] * (width - len(row)) for row in rows], np.float32)
+    if not all(isinstance(row, list) and None not in row for row in rows):
+        raise ValueError(f"each '{name}' must be made of lists of numbers, and not be compressed.")
+    width = max(map(len, rows), default=0)
+    return np.array([row + [-1] * (width - len(row)) for row in rows], np.float32).reshape(len(rows), width)
 
 
 class CocoDataset(_Annotated):
@@ -376,11 +427,9 @@ class CocoDataset(_Annotated):
         decrypt: Decrypt = None,
     ) -> None:
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
-        root, self.task = (
-            _checks.folder("CocoDataset", dataset_dir),
-            check.choice("CocoDataset", "task", task, _COCO_COLUMNS),
-        )
-        path = _checks.files("CocoDataset", annotation_file)[0]
+        self._folder = _checks.folder("CocoDataset", dataset_dir)
+        self.task = check.choice("CocoDataset", "task", task, _COCO_COLUMNS)
+        self._path = path = _checks.file("CocoDataset", annotation_file)
         with _checks.parsing("CocoDataset", path):
             document = json.loads(Path(path).read_bytes())
             objects: dict[int, list[Any]] = {}
@@ -389,17 +438,20 @@ class CocoDataset(_Annotated):
                     item["segments_info"] if self.task == "Panoptic" else [item]
                 )
             self._rows = [
-                (root / image["file_name"], objects[image["id"]])
+                (os.fspath(image["file_name"]), objects[image["id"]])
                 for image in document["images"]
                 if objects.get(image["id"])
             ]
+        self._require_images(self._rows, f"in {path} whose 'id' is an annotation's 'image_id'")
         self._categories = document.get("categories", [])
         self.decode, self.decrypt = decode, decrypt
         self._name_columns(_COCO_COLUMNS[self.task], extra_metadata)
 
     def _annotations(self, entry: Any) -> list[Array]:
-        return [_coco_column(name, entry) for name in _COCO_COLUMNS[self.task]]
+        with _checks.parsing("CocoDataset", self._path):
+            return [_coco_column(name, entry) for name in _COCO_COLUMNS[self.task]]
 
     def get_class_indexing(self) -> dict[str, list[int]]:
         keys = ("id", "isthing") if self.task == "Panoptic" else ("id",)
-        return {category["name"]: [category[key] for key in keys] for category in self._categories}
+        with _checks.parsing("CocoDataset", self._path):
+            return {category["name"]: [category[key] for key in keys] for category in self._categories}
