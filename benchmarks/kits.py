@@ -162,6 +162,7 @@ class TorchKit(Kit):
         net = self.network(forward).eval()
         if self.backend == "onnxruntime":
             return self._exported(net, inputs)
+        self.torch.compiler.reset()  # After eight signatures of one function, it would run uncompiled.
         run = self.torch.no_grad()(self.torch.compile(forward, dynamic=False) if self.backend == "compile" else forward)
         return lambda: run(*inputs).contiguous().numpy()
 

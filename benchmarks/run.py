@@ -7,7 +7,6 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import sys
 from math import log2
 from pathlib import Path
@@ -17,8 +16,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 from models import MODELS
 from operators import OPERATORS, TINY
+from turns import launch, race, servers
 
-HERE = Path(__file__).parent
+ROUNDS = 7
 PEERS = {
     "torch-eager": "PyTorch",
     "torch-compile": "torch.compile",
@@ -37,26 +37,24 @@ Results = dict[str, dict[str, Any]]
 
 
 def run(python: str, script: str, *arguments: str) -> list[dict[str, Any]]:
-    environment = {
-        name: value for name, value in os.environ.items() if name != "PYTHONPATH" or python == sys.executable
-    }
-    done = subprocess.run([python, str(HERE / script), *arguments], env=environment, capture_output=True, text=True)
-    if done.returncode:
-        print(f"{script} {arguments[:1]} failed: {done.stderr[-500:]}", file=sys.stderr)
-    return [json.loads(line.removeprefix("RESULT")) for line in done.stdout.splitlines() if line.startswith("RESULT")]
+    with launch(python, script, *arguments) as process:
+        results = [json.loads(line.removeprefix("RESULT")) for line in process.stdout if line.startswith("RESULT")]
+    if process.returncode:
+        print(f"{script} {' '.join(arguments)} failed", file=sys.stderr)
+    return results
 
 
 def measure(names: list[str], pythons: dict[str, str], seconds: float) -> dict[str, Results]:
-    """Run the workloads in each framework, one process after the other."""
-    results: dict[str, Results] = {name: {} for name in names}
-    for framework, python in pythons.items():
-        chosen = [name for name in names if framework != "numpy" or name.startswith("matmul")]
-        if chosen and (framework != "sporeling-graph" or names[0] in MODELS):
-            for outcome in run(python, "worker.py", framework, str(seconds), *chosen):
-                if "error" not in outcome:
-                    results[outcome["name"]][framework] = outcome
-                elif framework.startswith("sporeling"):
-                    sys.exit(f"{outcome['name']} failed in {framework}: {outcome['error']}")
+    """Run the workloads with a process for each framework."""
+    results: dict[str, Results] = {}
+    frameworks = [framework for framework in pythons if framework != "sporeling-graph" or names[0] in MODELS]
+    with servers({framework: (pythons[framework], "worker.py", framework) for framework in frameworks}) as processes:
+        for name in names:
+            entrants = {who: x for who, x in processes.items() if who != "numpy" or name.startswith("matmul")}
+            outcomes = race(entrants, name, seconds, ROUNDS)
+            results[name] = {framework: outcome for framework, outcome in outcomes.items() if "error" not in outcome}
+            for framework in [x for x in outcomes if x.startswith("sporeling") and x not in results[name]]:
+                sys.exit(f"{name} failed in {framework}: {outcomes[framework]['error']}")
     return results
 
 

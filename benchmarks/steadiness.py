@@ -15,8 +15,8 @@ from itertools import pairwise
 import numpy as np
 from kits import LEARNING_RATE, MOMENTUM, MindSporeKit
 from models import MODELS, transformer
-from run import run
-from worker import prepare, timed
+from turns import race, servers, timed
+from worker import prepare
 
 import mindspore as ms
 from mindspore import dataset, nn, train
@@ -29,6 +29,11 @@ def median(step: Callable[[], np.ndarray], count: int) -> float:
     return statistics.median(timed(step)[0] for _ in range(count))
 
 
+def first_step(framework: str) -> float:
+    with servers({framework: (sys.executable, "worker.py", framework)}) as processes:
+        return race(processes, RESNET, 0, 1)[framework]["first"]
+
+
 def start_up() -> None:
     for names in ("mindspore", "mindspore, mindspore.nn"):
         code = f"import time; start = time.perf_counter(); import {names}; print(time.perf_counter() - start)"
@@ -36,7 +41,7 @@ def start_up() -> None:
         print(f"import {names}: {seconds:.2f} s")
     for framework in ("sporeling-graph", "sporeling-eager"):
         with tempfile.TemporaryDirectory() as os.environ["SPORELING_CACHE"]:
-            cold, warm = [run(sys.executable, "worker.py", framework, "0", RESNET)[0]["first"] for _ in range(2)]
+            cold, warm = [first_step(framework) for _ in range(2)]
         print(f"First ResNet-18 step, {framework}: {cold:.2f} s with an empty cache, {warm:.2f} s with a warm one")
     del os.environ["SPORELING_CACHE"]
 

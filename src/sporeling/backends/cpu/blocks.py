@@ -6,7 +6,6 @@ that is what lets a convolution run without an unfolded copy. The right operand 
 
 from __future__ import annotations
 
-import itertools
 from functools import cache, reduce
 from operator import and_
 
@@ -22,19 +21,19 @@ _STRIP, _GROUP = 8, 16
 
 
 @cache
-def multiply(tile: Tile, packs_left: bool, streams: tuple[bool, ...]) -> str:
+def multiply(tile: Tile, packs_left: bool) -> str:
     """Return the code of a function that leaves a block of a product at the start of the scratch memory.
 
     The block's rows are padded to whole tiles. The arguments are `left, right, row_walk, left_walk, right_walk, pack,
-    scratch, first_row, rows, columns, column_step, start, stop, depth_block, is_packed, onward`. `is_packed` says that
-    the previous call left the right panels ready, and `onward`, unless it is 0, how far from `right` the next call's
-    lies. With `packs_left`, each tile's rows are first copied side by side, which pays when they are neighbours and
-    the depth steps are far apart. Each of the `streams` says whether the epilogue will write something or only read it.
-    That adds two arguments, its first row and its row step, and is prefetched.
+    scratch, first_row, rows, columns, column_step, start, stop, depth_block, is_packed, onward, streams, written,
+    touched`. `is_packed` says that the previous call left the right panels ready, and `onward`, unless it is 0, how far
+    from `right` the next call's lies. `streams` holds the first row and the row step of `touched` arrays to prefetch
+    for the epilogue, which writes the first so many. With `packs_left`, each tile's rows are first copied side by
+    side, which pays when they are neighbours and the depth steps are far apart.
     """
     pointers = ("left", "right", "row_walk", "left_walk", "right_walk", "pack", "scratch")
     numbers = ("first_row", "rows", "columns", "column_step", "start", "stop", "depth_block", "is_packed", "onward")
-    hints = {f"{name}{at}": kind for at in range(len(streams)) for name, kind in (("stream", "ptr"), ("gap", "i64"))}
+    hints = {"streams": "ptr", "written": "i64", "touched": "i64"}
     builder = Builder(**dict.fromkeys(pointers, "ptr"), **dict.fromkeys(numbers, "i64"), **hints)
     given, scalar = builder.arguments, tile.scalar
     rows, columns, panels = given["rows"], given["columns"], given["scratch"].offset(BLOCK_BYTES)
@@ -66,10 +65,13 @@ def multiply(tile: Tile, packs_left: bool, streams: tuple[bool, ...]) -> str:
 
             def prefetch(column: Reg) -> None:
                 upcoming.prefetch(tile, row.index // tile.rows, (rows + tile.rows - 1) // tile.rows, column)
-                with builder.when(is_last):
-                    for (number, is_written), turn in itertools.product(enumerate(streams), range(tile.rows)):
-                        line = given[f"stream{number}"].offset((row.index + turn) * given[f"gap{number}"], scalar)
-                        prefetch_columns(tile, line, column, is_written)
+                written, touched = [is_last.select(given[name], 0) for name in ("written", "touched")]
+                for first, last, for_writing in ((0, written, True), (written, touched, False)):
+                    with builder.loop(first, last) as stream:
+                        pair = given["streams"].offset(stream.index * 2, "i64")
+                        start, gap = builder.load(pair, "ptr"), builder.load(pair.offset(1, "i64"), "i64")
+                        for turn in range(tile.rows):
+                            prefetch_columns(tile, start.offset((row.index + turn) * gap, scalar), column, for_writing)
 
             corner, adds = given["scratch"].offset(row.index * pitch, scalar), block.index > given["start"]
             multiply_row(builder, tile, lines, steps, panels, corner, pitch, depth, adds, prefetch)

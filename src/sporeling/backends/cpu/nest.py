@@ -121,7 +121,7 @@ class _Nest:
             self.emitter.streamed = streams.down_columns(totals, across, _STAGE_BYTES // 4)
         if not (self.emitter.kept or self.crossed):
             for variant in [self.kernel, *([self.interior.kernel] if self.interior else [])]:
-                self.emitter.rising |= streams.rising(variant)
+                self.emitter.rising |= streams.rising(variant, specialized)
 
     def _scattered_row(self) -> Expr | None:
         """Return the row that a scatter of whole rows writes to. Each thread reads all indices, and owns some rows."""

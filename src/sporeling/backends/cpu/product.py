@@ -45,16 +45,6 @@ def launches(kernel: Kernel, specialized: bool) -> list[Launch]:
     ]
 
 
-def _streams(kernel: Kernel, roles: Roles) -> list[Stream]:
-    """List a few things that the epilogue reads or writes, among those whose rows are evenly spaced."""
-    return [
-        stream
-        for stream in epilogue_streams(kernel, roles)
-        if packing.walk([(row.extent, int(step_of(stream.address, row))) for row in roles.rows])[0] == 1
-        and stream.buffer.dtype is roles.left.dtype
-    ][:3]
-
-
 class _Result(NamedTuple):
     """A finished block: where it lies, how far apart its rows are, and the rows and columns that it covers."""
 
@@ -97,22 +87,46 @@ def _is_better_flipped(roles: Roles) -> bool:
     return is_lopsided and step(roles.right, roles.depth[-1]) == 1 and round_up(rows, lanes) <= rows * 9 // 8 + 6
 
 
-def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) -> Launch:
-    assert kernel.product is not None
-    is_flipped = _is_better_flipped(roles)
-    roles = roles.flipped() if is_flipped else roles
+def _problem(roles: Roles, shares: int, specialized: bool) -> cuts.Product:
     rows, columns, depth = roles.sizes
-    dtype, batch = roles.left.dtype, (*roles.batch, *([share] if share else []))
     # Past a few tiles the edges matter little, and code that takes sizes at run time should not change with them.
     sizes = [extent if specialized or extent <= 48 else 960 for extent in (rows, columns)]
-    tile = tiles.choose_tile(target.current(), arithmetic.memory_type(dtype), *sizes)
-    share_depth = ceil_div(depth, share.extent if share else 1)
+    tile = tiles.choose_tile(target.current(), arithmetic.memory_type(roles.left.dtype), *sizes)
     is_far = step(roles.left, roles.rows[-1]) == 1 and abs(step(roles.left, roles.depth[-1])) >= 64
-    packs_left = is_far and columns >= 4 * tile.columns
-    column_step = step(roles.right, roles.column)
-    problem = cuts.Product(tile, loops.volume(batch), rows, columns, share_depth, packs_left, column_step == 1)
+    packs_left, is_row_major = is_far and columns >= 4 * tile.columns, step(roles.right, roles.column) == 1
+    batch = loops.volume(roles.batch) * shares
+    return cuts.Product(tile, batch, rows, columns, ceil_div(depth, shares), packs_left, is_row_major)
+
+
+def _streams(kernel: Kernel, roles: Roles) -> list[Stream]:
+    """List a few things that the epilogue reads or writes, among those whose rows are evenly spaced."""
+    return [
+        stream
+        for stream in epilogue_streams(kernel, roles)
+        if packing.walk([(row.extent, int(step_of(stream.address, row))) for row in roles.rows])[0] == 1
+        and stream.buffer.dtype is roles.left.dtype
+    ][:3]
+
+
+def _hints(emitter: CpuEmitter, streams: Sequence[Stream], roles: Roles, corner: Frame, top: Reg) -> list[Reg]:
+    """Return the arguments by which `blocks.multiply` prefetches `streams`, from row `top` on."""
+    builder = emitter.builder
+    table = builder.allocate("i64", 2 * len(streams))
+    for number, (buffer, address, _) in enumerate(streams):
+        gap, first = emitter.size(int(step_of(address, roles.rows[-1]))), emitter.locate(buffer, address, corner)[0]
+        builder.store(table.offset(2 * number, "i64"), first.offset(top * gap, arithmetic.memory_type(buffer.dtype)))
+        builder.store(table.offset(2 * number + 1, "i64"), gap)
+    wanted = streams if any(stream.is_far for stream in streams) else []
+    return [table, builder.parameter(sum(stream.is_written for stream in wanted)), builder.parameter(len(wanted))]
+
+
+def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) -> Launch:
+    is_flipped = _is_better_flipped(roles)
+    roles = roles.flipped() if is_flipped else roles
+    problem = _problem(roles, share.extent if share else 1, specialized)
+    tile, batch, rows, columns, depth, packs_left, is_row_major = problem
     cut = cuts.choose(problem, settings.threads)
-    is_deep = cut.depth < share_depth
+    is_deep = cut.depth < depth
     # The epilogue takes the results while they are in the nearest cache, unless later steps still add to them.
     pass_height = cut.rows if is_deep else min(round_up(max(4096 // cut.columns, 24), tile.rows), cut.rows)
     if is_flipped:  # The epilogue's vectors then run along these rows, and must not straddle two blocks.
@@ -120,66 +134,41 @@ def _emit(kernel: Kernel, roles: Roles, share: Var | None, specialized: bool) ->
         cut, pass_height = cut._replace(rows=round_up(cut.rows, whole)), round_up(pass_height, whole)
     emitter = CpuEmitter(kernel, specialized)
     emitter.width = min(emitter.width, tile.lanes)
-    builder, frame = emitter.builder, emitter.root
+    builder, frame, number = emitter.builder, emitter.root, emitter.builder.parameter
 
     first_row, last_row = emitter.next_block(rows, cut.rows)
     first_column, last_column = emitter.next_block(columns, cut.columns)
-    has_panels = emitter.continues(1 if is_deep else ceil_div(rows, cut.rows))
     start = builder.const(0)
-    for variable in reversed(batch):
+    for variable in reversed((*roles.batch, *([share] if share else []))):
         digit = emitter.next_digit(variable.extent)
         frame = frame.bind(variable, digit)
         if variable is share:
-            start = digit * builder.parameter(share_depth)
-    stop = (start + builder.parameter(share_depth)).at_most(builder.parameter(depth))
-
+            start = digit * number(depth)
     corner = frame.bind(roles.column, first_column)
     for variable in (*roles.rows, *roles.depth):
         corner = corner.bind(variable, builder.const(0))
-    operands = [emitter.locate(load.attr, load.args[0], corner)[0] for load in (roles.left, roles.right)]
 
     def walk(variables: Sequence[Var], load: Expr) -> Reg:
         return builder.table(packing.walk([(v.extent, step(load, v)) for v in variables]))
 
-    walks = [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
-    streams = [] if is_flipped else _streams(kernel, roles)
-    multiply = builder.parameter(
-        blocks.multiply(tile, packs_left, tuple([stream.is_written for stream in streams])), scalar="ptr"
-    )
-    pack = builder.parameter(packing.pack(tile, column_step == 1), scalar="ptr")
-    scratch, width, pass_rows = (
-        builder.arguments["scratch"],
-        last_column - first_column,
-        builder.parameter(pass_height),
-    )
-    pitch = (width + tile.columns - 1) // tile.columns * tile.columns
-
-    with builder.loop(first_row, last_row, pass_rows) as top:
-        bottom = (top.index + pass_rows).at_most(last_row)
-        extent = [top.index, bottom - top.index, width, builder.parameter(column_step)]
-        hints = []
-        for buffer, address, _ in streams:
-            gap = emitter.size(int(step_of(address, roles.rows[-1])))
-            hints += [emitter.locate(buffer, address, corner)[0].offset(top.index * gap, tile.scalar), gap]
+    scratch, width = builder.arguments["scratch"], last_column - first_column
+    pointers = [emitter.locate(load.attr, load.args[0], corner)[0] for load in (roles.left, roles.right)]
+    pointers += [walk(roles.rows, roles.left), walk(roles.depth, roles.left), walk(roles.depth, roles.right)]
+    pointers += [number(packing.pack(tile, is_row_major), scalar="ptr"), scratch]
+    sums = [start, (start + number(depth)).at_most(number(roles.sizes[2])), number(cut.depth)]
+    onward = emitter.direction() * number(cut.columns if is_row_major and (is_deep or pass_height >= rows) else 0)
+    has_panels, height = emitter.continues(1 if is_deep else ceil_div(rows, cut.rows)), number(pass_height)
+    multiply = number(blocks.multiply(tile, packs_left), scalar="ptr")
+    with builder.loop(first_row, last_row, height) as top:
+        bottom = (top.index + height).at_most(last_row)
+        extent = [top.index, bottom - top.index, width, number(step(roles.right, roles.column))]
         is_packed = (has_panels | (top.index > first_row)).convert("zext", "i64")
-        builder.call(
-            multiply,
-            *operands,
-            *walks,
-            pack,
-            scratch,
-            *extent,
-            start,
-            stop,
-            builder.parameter(cut.depth),
-            is_packed,
-            emitter.direction()
-            * builder.parameter(cut.columns if column_step == 1 and (is_deep or pass_height >= rows) else 0),
-            *hints,
-        )
+        hints = _hints(emitter, [] if is_flipped else _streams(kernel, roles), roles, corner, top.index)
+        builder.call(multiply, *pointers, *extent, *sums, is_packed, onward, *hints)
+        pitch = (width + tile.columns - 1) // tile.columns * tile.columns
         block = _Result(scratch, pitch, top.index, bottom, first_column, last_column)
         if is_flipped:
             _finish(emitter, kernel, roles.flipped(), frame, _turned(builder, tile, block))
         else:
             _finish(emitter, kernel, roles, frame, block)
-    return emitter.launch(loops.volume(batch) * ceil_div(rows, cut.rows) * ceil_div(columns, cut.columns))
+    return emitter.launch(batch * ceil_div(rows, cut.rows) * ceil_div(columns, cut.columns))

@@ -56,14 +56,19 @@ class Stream(NamedTuple):
     address: Expr
     is_written: bool
 
+    @property
+    def is_far(self) -> bool:
+        """Whether it is too large to be in a core's own cache."""
+        return self.buffer.nbytes > OWN_CACHE_BYTES
+
 
 def epilogue_streams(kernel: Kernel, roles: Roles) -> list[Stream]:
-    """List what the epilogue reads or writes in runs along the columns, if it is too large to be in the cache."""
+    """List what the epilogue reads or writes in runs along the columns. What it writes comes first."""
     places = [Stream(store.buffer, store.address, True) for store in kernel.stores]
     places += [Stream(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
     found: dict[Buffer, Stream] = {}
     for stream in places:
         is_run = is_plain(stream.address, kernel.loops) and step_of(stream.address, roles.column) == 1
-        if is_run and step_of(stream.address, roles.rows[-1]) and stream.buffer.nbytes > OWN_CACHE_BYTES:
+        if is_run and step_of(stream.address, roles.rows[-1]):
             found.setdefault(stream.buffer, stream)
     return list(found.values())

@@ -24,7 +24,7 @@ def _fresh_taps(address: Expr, taps: Sequence[Var], nest: Sequence[Var]) -> dict
     return firsts
 
 
-def rising(kernel: Kernel) -> dict[Expr, dict[Var, int]]:
+def rising(kernel: Kernel, specialized: bool) -> dict[Expr, dict[Var, int]]:
     """Return the addresses that the loops take through a large buffer in order, as `Addressing.rising` holds them."""
     expressions, found = kernel.expressions(), {}
     reductions = [expr.attr for expr in reversed(expressions) if expr.op == "reduce"]
@@ -34,7 +34,7 @@ def rising(kernel: Kernel) -> dict[Expr, dict[Var, int]]:
     # Stores hold nothing up, unless several take turns in one buffer.
     written = Counter(store.buffer for store in kernel.stores)
     places += [(store.buffer, store.address) for store in kernel.stores if written[store.buffer] > 1]
-    for address in [address for buffer, address in places if buffer.nbytes > _LEAST_BYTES]:
+    for address in [address for buffer, address in places if buffer.nbytes > _LEAST_BYTES or not specialized]:
         steps = [step_of(address, variable) for variable in nest if variable in address.variables]
         is_indexed = any(expr.op == "as_index" for expr in loops.walk([address]))
         if not steps or steps[-1] <= 0 or is_indexed:

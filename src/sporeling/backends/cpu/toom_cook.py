@@ -7,8 +7,8 @@ stride, so its maps are theirs side by side.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import combinations
 from math import isclose, prod
@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.polynomial import polyfromroots
 
-from sporeling.backends.llvm.builder import Builder, Loop, Reg
+from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.base.shapes import ceil_div
 
 Matrix = tuple[tuple[float, ...], ...]
@@ -138,29 +138,39 @@ def _times(matrix: Matrix, vector: Sequence[Reg]) -> list[Reg]:
     return [results.get(position) or _sum(terms) for position, terms in enumerate(rows)]
 
 
-def transform(
-    builder: Builder, matrices: Sequence[Matrix], read: Callable[[int], Reg], write: Callable[[Reg, int, Reg], None]
-) -> None:
-    """Multiply each axis of a box of vectors by its matrix.
+Read = Callable[[int, Reg], Reg]
+"""Maps a place on a box's first axis, and a row-major position among its other axes, to a vector."""
 
-    `read` takes a row-major position in the box. `write(line, at, value)` gets a place on the result's last axis.
-    """
-    lines, rest = 1, prod(len(matrix[0]) for matrix in matrices)
-    like, source = read(0), None
+
+def transform(builder: Builder, matrices: Sequence[Matrix], read: Read, write: Callable[[Reg, int, Reg], None]) -> None:
+    """Multiply each axis of a box of vectors by its matrix. `write(line, at, value)` gets a place on the last axis."""
+    lines, rest, source, like = 1, prod(len(matrix[0]) for matrix in matrices), None, None
     for number, matrix in enumerate(matrices):
-        length, rest, is_last = rest, rest // len(matrix[0]), number == len(matrices) - 1
-        target = None if is_last else builder.allocate(like.type, lines * len(matrix) * rest)
-        with builder.loop(0, lines) if source else nullcontext(Loop(builder.const(0), [])) as line:
-            before = source and source.offset(line.index * length, like.type)
-            after = target and target.offset(line.index * (len(matrix) * rest), like.type)
-            for inner in range(rest):
+        count, rest, target = len(matrix[0]), rest // len(matrix[0]), None
+        with _turns(builder, lines) as line, _turns(builder, rest) as inner:
+            if source and like:
+                start = source.offset(line * (count * rest), like.type).offset(inner, like.type)
                 vector = [
-                    builder.load(before.offset(at, like.type), like.scalar, like.lanes) if before else read(at)
-                    for at in range(inner, length, rest)
+                    builder.load(start.offset(at * rest, like.type), like.scalar, like.lanes) for at in range(count)
                 ]
-                for turn, value in enumerate(_times(matrix, vector)):
-                    if after:
-                        builder.store(after.offset(turn * rest + inner, like.type), value)
-                    else:
-                        write(line.index, turn, value)
+            else:
+                vector = [read(at, inner) for at in range(count)]
+            like = vector[0]
+            if number < len(matrices) - 1:
+                target = builder.allocate(like.type, lines * len(matrix) * rest)
+            for at, value in enumerate(_times(matrix, vector)):
+                if target:
+                    start = target.offset(line * (len(matrix) * rest), like.type).offset(inner, like.type)
+                    builder.store(start.offset(at * rest, like.type), value)
+                else:
+                    write(line, at, value)
         lines, source = lines * len(matrix), target
+
+
+@contextmanager
+def _turns(builder: Builder, count: int) -> Iterator[Reg]:
+    if count == 1:
+        yield builder.const(0)
+    else:
+        with builder.loop(0, count) as loop:
+            yield loop.index

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import reduce
-from operator import and_
+from functools import cache, partial, reduce
+from itertools import product
+from operator import add, or_
 
 from sporeling.backends.cpu import nest, packing, tiles, toom_cook
 from sporeling.backends.cpu.launch import CpuEmitter
@@ -31,8 +31,8 @@ def launches(kernel: Kernel, pattern: Pattern, plan: Plan, specialized: bool) ->
     assert kernel.product is not None
     share, after = Var(plan.shares), []
     if plan.shares > 1:
-        partial, final = in_two_passes(kernel, [kernel.product], [share], lambda product: product)
-        kernel, after = replace(partial, product=kernel.product), nest.launches(final, specialized)
+        parts, final = in_two_passes(kernel, [kernel.product], [share], lambda total: total)
+        kernel, after = replace(parts, product=kernel.product), nest.launches(final, specialized)
     before, ready = [], []
     for side, (blocks, sharers) in enumerate(
         [(plan.row_blocks, plan.column_blocks), (plan.column_blocks, plan.row_blocks)]
@@ -123,7 +123,7 @@ class _Writer:
             return None
         return self.builder.vector(range(self.lanes), "i32") < (length - at).convert("trunc", "i32")
 
-    def _spread(self, matrices: Sequence[toom_cook.Matrix], read: Callable[[int], Reg], target: Reg, gap: Reg) -> None:
+    def _spread(self, matrices: Sequence[toom_cook.Matrix], read: toom_cook.Read, target: Reg, gap: Reg) -> None:
         """Transform a box of vectors, and store the results `gap` apart."""
 
         def write(line: Reg, at: int, value: Reg) -> None:
@@ -132,26 +132,33 @@ class _Writer:
 
         toom_cook.transform(self.builder, matrices, read, write)
 
+    def _table(self, axes: Sequence[Sequence[Reg]], combine: Callable[[Reg, Reg], Reg]) -> Callable[[Reg], Reg]:
+        """Combine one entry of each axis in all ways, and return the function that looks one up by position."""
+        builder, entries = self.builder, [reduce(combine, parts, self.builder.const(0)) for parts in product(*axes)]
+        table = builder.allocate("i64", len(entries))
+        for at, value in enumerate(entries):
+            builder.store(table.offset(at, "i64"), value)
+        return cache(partial(packing.entry, builder, table))
+
     def _box(
         self, load: Expr, start: Mapping[Var, Reg], corner: Mapping[Var, Reg], has_margin: bool
-    ) -> Callable[[int, Reg, Reg | None], Reg]:
-        """Return a function that reads a vector of a patch by position. Past an edge it repeats the last."""
-        lines = [self._address(load, {**start, **{place: corner[place] for place in self.pattern.places}})]
-        offsets: list[Reg] = []
+    ) -> Callable[[Reg, Reg | None, int, Reg], Reg]:
+        """Return a `Read` of a patch that first takes a channel and a mask. Past an edge it repeats the last."""
+        origin = self._address(load, {**start, **{place: corner[place] for place in self.pattern.places}})
+        offsets = []
         for cell, axis in zip(self.pattern.cells, self.plan.axes):
             axis = axis if has_margin else axis._replace(taps=1, stride=1)
             last = self.size(axis._replace(size=cell.extent).points - 1, cell)
             pitch = self.size(step(load, cell) // axis.stride, (load, cell))
-            lines = [line.offset(offset, _FLOAT) for line in lines for offset in offsets] or lines
-            offsets = [(corner[cell] * axis.stride + at).at_most(last) * pitch for at in range(axis.points)]
+            offsets.append([(corner[cell] * axis.stride + at).at_most(last) * pitch for at in range(axis.points)])
+        others, following = self._table(offsets[1:], add), pitch * (axis.size * axis.stride)
+        lines = [origin.offset(offset, _FLOAT) for offset in offsets[0]]
 
-        following = pitch * (axis.size * axis.stride)
-
-        def read(position: int, at: Reg, mask: Reg | None) -> Reg:
-            line, offset = lines[position // len(offsets)], offsets[position % len(offsets)]
-            if position % len(offsets) >= axis.points - axis.size * axis.stride and load.attr.nbytes > OWN_CACHE_BYTES:
-                self.builder.prefetch(line.offset(offset + at, _FLOAT).offset(following, _FLOAT))
-            return self.builder.load(line.offset(offset + at, _FLOAT), _FLOAT, self.lanes, mask)
+        def read(channel: Reg, mask: Reg | None, line: int, position: Reg) -> Reg:
+            cell = lines[line].offset(others(position) + channel, _FLOAT)
+            if load.attr.nbytes > OWN_CACHE_BYTES:
+                self.builder.prefetch(cell.offset(following, _FLOAT))
+            return self.builder.load(cell, _FLOAT, self.lanes, mask)
 
         return read
 
@@ -175,7 +182,7 @@ class _Writer:
                 mask = self._mask(at.index, length, bool(plan.channels % self.lanes or plan.channel_block % self.lanes))
                 cell = target.offset(position * self.size(plan.left_pitch) + at.index, _FLOAT)
                 matrices = [maps.data for maps in self.maps]
-                self._spread(matrices, lambda place: read(place, at.index, mask), cell, self.size(plan.gaps[0]))
+                self._spread(matrices, partial(read, at.index, mask), cell, self.size(plan.gaps[0]))
 
     @contextmanager
     def _panel_vectors(self, width: Reg) -> Iterator[tuple[Reg, Callable[[Reg, Reg], Reg]]]:
@@ -189,22 +196,20 @@ class _Writer:
         (first, width), count = self._columns(columns), self._patch_count(patches)
         with self._patches(patches) as (position, corner):
             read_any = self._box(roles.right, {roles.column: first}, corner, has_margin=False)
-            tests = [
-                [
-                    [corner[cell] + at < self.size(cell.extent, cell)]
-                    if at and (cell.extent % axis.size or not self.emitter.specialized)
-                    else []
-                    for at in range(axis.size)
-                ]
-                for cell, axis in zip(self.pattern.cells, plan.axes)
+            cells = list(zip(self.pattern.cells, plan.axes))
+            is_even = self.emitter.specialized and not any(cell.extent % axis.size for cell, axis in cells)
+            # An entry is negative where the patch reaches past the edge.
+            room = [
+                [self.size(cell.extent - 1, cell) - corner[cell] - at for at in range(axis.size)]
+                for cell, axis in cells
             ]
-            conditions = [list(itertools.chain(*parts)) for parts in itertools.product(*tests)]
+            other_room = None if is_even else self._table(room[1:], or_)
             with self._panel_vectors(width) as (column, slot):
                 mask = self._mask(column, width, bool(plan.columns % plan.tile.columns))
 
-                def read(place: int) -> Reg:
-                    value = read_any(place, column, mask)
-                    return reduce(and_, conditions[place]).select(value, 0.0) if conditions[place] else value
+                def read(line: int, place: Reg) -> Reg:
+                    value = read_any(column, mask, line, place)
+                    return ((room[0][line] | other_room(place)) >= 0).select(value, 0.0) if other_room else value
 
                 cell = target.offset(slot(position, count), _FLOAT)
                 self._spread([maps.results for maps in self.maps], read, cell, self.size(plan.gaps[1]))
@@ -221,7 +226,7 @@ class _Writer:
         is_tap_major = abs(step(weight, pattern.channel)) < abs(step(weight, pattern.taps[-1]))
         table, packed, depth = self.spare, self.spare.offset(OPERAND_BYTES), length * len(taps)
 
-        def line(k: Reg, tap: int) -> Reg:
+        def line(k: Reg, tap: Reg | int) -> Reg:
             return length * tap + k if is_tap_major else k * len(taps) + tap
 
         with builder.loop(0, length) as k:
@@ -236,8 +241,10 @@ class _Writer:
         ]
         with builder.loop(0, length) as k, self._panel_vectors(width) as (_, slot):
 
-            def read(tap: int) -> Reg:
-                return builder.load(packed.offset(slot(line(k.index, tap), depth), _FLOAT), _FLOAT, self.lanes)
+            def read(row: int, place: Reg) -> Reg:
+                start = packed.offset(slot(line(k.index, place), depth), _FLOAT)
+                down = line(builder.const(0), row * len(taps) // pattern.taps[0].extent) * plan.tile.columns
+                return builder.load(start.offset(down, _FLOAT), _FLOAT, self.lanes)
 
             self._spread(matrices, read, target.offset(slot(k.index, length), _FLOAT), self.size(plan.gaps[1]))
 
@@ -305,8 +312,9 @@ class _Writer:
 
             self._prefetch_box(self._bound({**corner, self.pattern.roles.column: first + at.index}), sides)
 
-            def read(point: int) -> Reg:
-                return builder.load(source.offset(gap * point, _FLOAT), _FLOAT, self.lanes)
+            def read(line: int, place: Reg) -> Reg:
+                down = gap * (line * self.plan.points // len(matrices[0]))
+                return builder.load(source.offset(gap * place, _FLOAT).offset(down, _FLOAT), _FLOAT, self.lanes)
 
             self._spread(list(map(toom_cook.transposed, matrices)), read, self.spare.offset(at.index, _FLOAT), pitch)
         frame = self._bound({variable: value for variable, value in corner.items() if variable not in axes})
@@ -320,7 +328,7 @@ class _Writer:
 
     def _prefetch_box(self, corner: Frame, sides: Mapping[Var, int]) -> None:
         """Ask for what the epilogue will touch."""
-        for buffer, address, is_written in epilogue_streams(self.kernel, self.pattern.roles):
+        for buffer, address, is_written in [x for x in epilogue_streams(self.kernel, self.pattern.roles) if x.is_far]:
             cells = [self.emitter.locate(buffer, address, corner)[0]]
             for axis, side in sides.items():
                 pitch = self.size(int(step_of(address, axis)) * buffer.dtype.itemsize, (buffer, axis))
