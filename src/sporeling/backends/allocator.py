@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from sporeling.base.bounded import require_room
-from sporeling.base.shapes import Strides, dense_strides, round_up
+from sporeling.base.shapes import Strides, dense_strides
 from sporeling.compiler.memory import ALIGNMENT, FreeList
 from sporeling.ir.graph import Array, Spec
 
@@ -48,14 +48,16 @@ class Allocator:
             if self._is_changing:  # Ctrl-C came in the middle of a change. Arrays keep their old segments alive.
                 self._segments, self._leases = [], {}
             self._is_changing = True
+            size, spot = nbytes + -nbytes % ALIGNMENT, None
             while self._ended:
-                if ended := self._leases.pop(id(self._ended.popleft()), None):
+                if ended := self._leases.pop(id(self._ended.pop()), None):
                     _, segment, start, length = ended
-                    segment.free.give_back(start, length)
-                    segment.leases -= 1
-            size = round_up(nbytes, ALIGNMENT)
-            segment, start = self._find(size)
-            segment.leases += 1
+                    if length == size and spot is None:  # The latest to be freed is the likeliest to be in a cache.
+                        spot = segment, start
+                    else:
+                        segment.free.give_back(start, length)
+                        segment.leases -= 1
+            segment, start = spot or self._find(size)
             lease = np.frombuffer(segment.memory, np.uint8, nbytes, start)
             reference = weakref.ref(lease, self._ended.append)
             self._leases[id(reference)] = reference, segment, start, size
@@ -65,6 +67,7 @@ class Allocator:
     def _find(self, size: int) -> tuple[_Segment, int]:
         for segment in self._segments:
             if (start := segment.free.take(size)) is not None:
+                segment.leases += 1
                 return segment, start
         self._segments = [segment for segment in self._segments if segment.leases]
         self._segments.append(_Segment(max(size, _SEGMENT)))

@@ -8,7 +8,7 @@ from sporeling.backends.cpu import packing, streams
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.llvm import arithmetic, elementary
 from sporeling.backends.llvm.builder import Reg
-from sporeling.backends.llvm.emitter import is_unrolled
+from sporeling.backends.llvm.emitter import WIDE_WINDOW, is_unrolled
 from sporeling.backends.llvm.folds import State
 from sporeling.backends.llvm.frames import Frame
 from sporeling.backends.llvm.recipes import Launch
@@ -44,6 +44,7 @@ _VECTOR_BLOCK = 64
 _TILE_ROWS, _TILE_ELEMENTS, _STAGE_BYTES = 64, 8192, 1 << 18
 """The size of a transposed tile, and the scratch memory for each tile or kept row."""
 _MOST_STAGED = 8
+_ROWS_AHEAD = 8
 
 
 def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
@@ -76,9 +77,12 @@ def _vector_loop(kernel: Kernel) -> Var | None:
     if last.extent < 4 and len(kernel.loops) > 1 and _weight(kernel.expressions()) < 8:
         return None  # A masked vector costs more than these few moves.
     for expr in kernel.expressions():
-        if expr.op == "reduce" and last in expr.variables and not is_unrolled(expr):
+        if expr.op == "reduce" and last in expr.variables:
             own = expr.attr.over[-1]
-            if own.extent >= 4 and (far_loads(expr, own), own.extent < 8) < (far_loads(expr, last), last.extent < 8):
+            if own.extent >= (WIDE_WINDOW if is_unrolled(expr) else 4) and (far_loads(expr, own), own.extent < 8) < (
+                far_loads(expr, last),
+                last.extent < 8,
+            ):
                 return None
     return last
 
@@ -110,6 +114,7 @@ class _Nest:
         is_whole = across and not kernel.serial and all(across in store.address.variables for store in kernel.stores)
         self.interior = interior(self.kernel) if is_whole else None
         self.target, self.owners = self._scattered_row(), 1
+        self.indexed = streams.indexed_rows(self.kernel) if across and not (self.shifts or self.crossed) else []
         self.emitter = CpuEmitter(kernel, specialized, 1 if self.shifts else _unroll(totals, self.expressions))
         if across and 4 <= across.extent < self.emitter.width and not (totals or self.emitter.builder.has_masks):
             self.emitter.width, self.emitter.unroll = 4, 1  # Two short vectors that overlap beat a masked store.
@@ -208,8 +213,9 @@ class _Nest:
         for row in [expr for expr in self.reductions if expr.attr.over == (across,)]:
             emitter.value(row, frame)  # These passes come first, and keep what the last one needs.
 
+        if self.indexed:
+            self._prefetch_row(across, start, stop, frame)
         if self.target is not None:
-            self._prefetch_row(across, stop, frame)
             stop = self._is_owned(frame).select(stop, start)
         is_flat = all(map(is_unrolled, self.reductions)) and self.kernel.stores[0].value.op != "running"
         clear = emitter.clearance(self.loads, across, frame) if is_flat else None
@@ -251,16 +257,17 @@ class _Nest:
         share = self.emitter.size(ceil_div(self.target.attr, self.owners), "share")
         return (row - self.owner * share).compare("ult", share)
 
-    def _prefetch_row(self, across: Var, stop: Reg, frame: Frame) -> None:
-        """Ask for what a later turn of a scatter will touch."""
-        emitter, turn, (store,) = self.emitter, self.kernel.loops[-2], self.kernel.stores
+    def _prefetch_row(self, across: Var, start: Reg, stop: Reg, frame: Frame) -> None:
+        """Ask for the rows that a later turn of a gather or scatter will touch."""
+        emitter, turn = self.emitter, self.kernel.loops[-2]
         assert frame.parent is not None
-        ahead = (emitter.total(emitter.position(turn, frame)) + 8).at_most(self.ranges[turn][1] - 1)
-        later = frame.parent.bind(turn, ahead)
-        places = [store[:2], *[(load.attr, load.args[0]) for load in self.loads if across in load.variables]]
-        with self.builder.loop(0, self._is_owned(later).select(stop.at_most(256), 0), 16) as line:
-            for buffer, address in places:
-                self.builder.prefetch(emitter.locate(buffer, address, later.bind(across, line.index))[0])
+        ahead = (emitter.total(emitter.position(turn, frame)) + _ROWS_AHEAD).at_most(self.ranges[turn][1] - 1)
+        later, stop = frame.parent.bind(turn, ahead), stop.at_most(start + 256)
+        with self.builder.loop(
+            start, stop if self.target is None else self._is_owned(later).select(stop, 0), 16
+        ) as line:
+            for buffer, address, is_written in self.indexed:
+                self.builder.prefetch(emitter.locate(buffer, address, later.bind(across, line.index))[0], is_written)
 
     def _may_overlap(self, across: Var) -> bool:
         """Whether computing some elements twice is harmless, and vectors may start anywhere."""
@@ -276,6 +283,8 @@ class _Nest:
         builder, emitter = self.builder, self.emitter
         width = round_up(_TILE_ELEMENTS // min(round_up(row.extent, 8), _TILE_ROWS), _VECTOR_BLOCK)
         columns, pitch = emitter.size(width), emitter.size(width + 8)
+        for buffer, address, *_ in self.kernel.stores:
+            emitter.later[address] = emitter.size(int(step_of(address, row)) * buffer.dtype.itemsize * _ROWS_AHEAD)
         with builder.loop(*self.ranges[across], columns) as left, builder.loop(*self.ranges[row], _TILE_ROWS) as top:
             bottom, right = (
                 (top.index + _TILE_ROWS).at_most(self.ranges[row][1]),

@@ -56,3 +56,19 @@ def down_columns(totals: Sequence[Expr], across: Var, most: int) -> dict[Expr, t
             if is_dense and row.extent * across.extent <= most:
                 found[address] = row, across
     return found
+
+
+def indexed_rows(kernel: Kernel) -> list[tuple[Buffer, Expr, bool]]:
+    """List the rows that the second loop from the inside picks by indices, and whether each is written."""
+    if len(kernel.loops) < 2 or kernel.loops[-1].extent < _LINE:
+        return []
+    (*_, turn, across), nest = kernel.loops, set(kernel.loops)
+    places = [(store.buffer, store.address, True) for store in kernel.stores]
+    places += [(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
+    rows = [place for place in places if place[1].variables <= nest and step_of(place[1], across) == 1]
+
+    def is_picked(address: Expr) -> bool:
+        return any(atom.op == "as_index" and turn in atom.variables for atom in loops.terms_of(address)[0])
+
+    # A thread of a scatter skips the rows that it does not own, so it must ask for the updates too.
+    return rows if kernel.serial and is_picked(kernel.stores[0].address) else [x for x in rows if is_picked(x[1])]

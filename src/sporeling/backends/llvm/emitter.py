@@ -17,6 +17,8 @@ from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Store, Var
 
 _LARGEST_UNROLLED = 49
+WIDE_WINDOW = 8
+"""So many taps in a row fill a vector of their own."""
 _EXACT = frozenset({"where", "neg", "abs", "sign", "max", "min"})
 """Operations whose 16-bit results need no rounding."""
 
@@ -210,7 +212,7 @@ class Emitter(Addressing):
         if expr.attr.limited:
             stops[0] = stops[0].at_most(self._limit(expr, frame))
         is_exact = not (expr.attr.limited and len(over) == 1)
-        is_swept = frame.lanes == 1 and self.width > 1 and not is_unrolled(expr)
+        is_swept = frame.lanes == 1 and self.width > 1 and (not is_unrolled(expr) or over[-1].extent >= WIDE_WINDOW)
         plan = self.widths(over[-1], is_exact)
         widths = list(dict(plan))
 

@@ -80,6 +80,8 @@ class Addressing:
         """Addresses that walk down the columns of a gapless block, with their variables for row and column."""
         self.rising: dict[Expr, dict[Var, int]] = {}
         """Addresses that go through memory in order, with the first of each window's taps that reads new elements."""
+        self.later: dict[Expr, Reg] = {}
+        """Addresses of stores whose runs are too short for the processor to follow, and how far ahead to prefetch."""
         self._trusted: Collection[Buffer] = ()
 
     def pointer(self, buffer: Buffer) -> Reg:
@@ -132,7 +134,7 @@ class Addressing:
         for atom, factor in terms.items():
             inner = self.position(atom, frame)
             if isinstance(atom, Var) and inner.is_uniform and inner.parts[0].known is not None:
-                fixed[factor] = fixed.get(factor, 0) + inner.parts[0].known
+                fixed[abs(factor)] = fixed.get(abs(factor), 0) + inner.parts[0].known * (1 if factor > 0 else -1)
                 multiple = gcd(multiple, inner.multiple * factor)
                 continue
             is_near = bool(inner.pattern) and (abs(factor) <= NEAR or key is None)
@@ -299,8 +301,8 @@ class Addressing:
         if position.is_uniform:
             self.builder.store(pointer, raw)
         elif _is_consecutive(position):
-            if address in self.rising:
-                self.builder.prefetch(pointer.offset(_AHEAD), for_writing=True)
+            if address in self.rising or address in self.later:
+                self.builder.prefetch(pointer.offset(self.later.get(address, _AHEAD)), for_writing=True)
             self.builder.store(pointer, raw.splat(frame.lanes), frame.mask)
         else:
             pointers = pointer.offset(self.number(position._replace(parts=()), frame.lanes), raw.scalar)
