@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 import mindspore as ms
-from sporeling.backends.cpu import launch, target, threads
+from sporeling.backends.cpu import launch, loader, target, threads
 from sporeling.base.settings import settings
 
 
@@ -27,7 +27,7 @@ def flops() -> float:
     for chain, value in enumerate(loop.values):
         builder.store(scratch.offset(chain * lanes, "float"), value)
     chunks = 16 * settings.threads
-    step = np.array([target.load(builder.text()), 0, chunks], np.uint64)
+    step = np.array([loader.load(builder.text()), 0, chunks], np.uint64)
     seconds = best(lambda: threads.pool().run(step.ctypes.data, step.ctypes.data + step.nbytes, (step,), True))
     return 2 * lanes * chains * turns * chunks / seconds
 

@@ -20,7 +20,7 @@ from worker import prepare
 
 import mindspore as ms
 from mindspore import dataset, nn, train
-from sporeling.backends.cpu import target
+from sporeling.backends.cpu import loader
 
 RESNET, LENET = "ResNet-18 training, 12x160²", "LeNet training, 48"
 
@@ -74,9 +74,9 @@ def growing_sequence() -> None:
     ms.set_context(mode=ms.PYNATIVE_MODE)
     forward, compiling = transformer(MindSporeKit()), []
     for length in range(1, 201):
-        before = len(target.loaded)
+        before = loader.Library.loads
         forward(ms.Tensor(np.zeros((1, length), np.int64))).asnumpy()
-        compiling += [length] * (len(target.loaded) > before)
+        compiling += [length] * (loader.Library.loads > before)
     print(f"Lengths up to 200 at which an eager transformer needs new code: {compiling}")
 
 

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from sporeling.backends.cpu import target, threads
+from sporeling.backends.cpu import loader, threads
 from sporeling.backends.cpu.densify import densified
 from sporeling.backends.cpu.generate import generate
 from sporeling.backends.cpu.launch import SLOT_SHIFT
@@ -39,7 +39,7 @@ def _word(parameter, buffers):
     if isinstance(parameter, Buffer):
         return (buffers.index(parameter) + 1) << SLOT_SHIFT
     return (
-        target.load(parameter) if isinstance(parameter, str) else parameter % 2**64 if isinstance(parameter, int) else 1
+        loader.load(parameter) if isinstance(parameter, str) else parameter % 2**64 if isinstance(parameter, int) else 1
     )
 
 
@@ -59,7 +59,7 @@ def run_guarded(request, arrays, specialized, at_end):
             memory[buffer] = guarded(np.zeros(buffer.last + 1, buffer.dtype.numpy), at_end)
     for launch in launches:
         parameters = np.array([_word(parameter, list(memory)) for parameter in launch.parameters], np.uint64)
-        step = np.array([target.load(launch.code), parameters.ctypes.data, launch.chunks], np.uint64)
+        step = np.array([loader.load(launch.code), parameters.ctypes.data, launch.chunks], np.uint64)
         assert (
             threads.pool().run(step.ctypes.data, step.ctypes.data + step.nbytes, tuple(memory.values()), True) is None
         )

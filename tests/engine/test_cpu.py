@@ -10,7 +10,7 @@ import pytest
 
 import mindspore as ms
 from mindspore import Tensor, nn, ops
-from sporeling.backends.cpu import target, threads
+from sporeling.backends.cpu import loader, target, threads
 from sporeling.backends.cpu.program import Program
 from sporeling.backends.llvm.recipes import Launch
 from tests.engine.test_kernels import request_for, with_gradients
@@ -52,10 +52,10 @@ def test_new_lengths_compile_nothing():
 
     for length in range(66, 80):
         attend(length)
-    before = len(target.loaded)
+    before = loader.Library.loads
     for length in range(80, 128):
         attend(length)
-    assert len(target.loaded) == before
+    assert loader.Library.loads == before
 
 
 def test_import_leaves_the_heavy_libraries_alone():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mindspore as ms
-from sporeling.backends.cpu import target
+from sporeling.backends.cpu import loader
 from sporeling.lib.scanning import scan
 from tests.harness import Case, ValueTable, noise, tensors
 
@@ -40,6 +40,6 @@ class TestScan(ValueTable):
 @pytest.mark.parametrize("mode", ["graph"], indirect=True)
 def test_the_code_does_not_grow_with_the_length(mode):
     gradient = ms.grad(lambda *args: scanned(*args, False)[0][0], (0, 1, 3))
-    before = len(target.loaded)
+    before = loader.Library.loads
     gradient(*tensors(inputs(600)))
-    assert len(target.loaded) - before < 30
+    assert loader.Library.loads - before < 30

@@ -12,7 +12,7 @@ import re
 
 import numpy as np
 
-from sporeling.backends.cpu import target
+from sporeling.backends.cpu import loader
 from sporeling.backends.cuda.builder import THREADS
 from sporeling.backends.llvm.builder import SIZES
 
@@ -280,7 +280,7 @@ class Machine:
         )
         for name in ("get", "make", "swap"):
             self._set(**{name: ctypes.cast(getattr(system, f"{name}context"), ctypes.c_void_p).value})
-        self._schedule = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(target.load(_SCHEDULER))
+        self._schedule = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(loader.load(_SCHEDULER))
 
     def _set(self, **fields):
         for name, value in fields.items():
@@ -288,7 +288,7 @@ class Machine:
 
     def prepare(self, text):
         """Return a function of a kernel's parameters, as bytes, and its number of blocks."""
-        body, synchronizes = target.load(for_host(text)), "nvvm.barrier" in text or "nvvm.shfl" in text
+        body, synchronizes = loader.load(for_host(text)), "nvvm.barrier" in text or "nvvm.shfl" in text
 
         def launch(parameters, blocks):
             words = np.frombuffer(parameters, np.uint64)

@@ -12,8 +12,11 @@ import pytest
 
 import mindspore as ms
 from mindspore import Tensor, ops
+from sporeling.backends.cpu import loader
+from sporeling.backends.cpu.program import Program
 from sporeling.backends.llvm import cache
 from sporeling.base.settings import settings
+from tests.engine.test_kernels import request_for
 from tests.trust.children import finish, start
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs owners, modes and limits on files")
@@ -121,3 +124,21 @@ def test_ever_new_shapes_and_values_take_no_more_memory():
     most_objects(range(1, 4097))
     first = most_objects(range(4097, 8193))
     assert most_objects(range(8193, 12289)) < first + 1000
+
+
+@pytest.mark.cpu
+def test_machine_code_lasts_as_long_as_its_programs(monkeypatch):
+    monkeypatch.setattr(loader, "_MOST_FUNCTIONS", 1)
+    x = np.arange(5000, dtype=np.float32)
+
+    def program(size):
+        return Program(request_for(lambda x: x[:size] * 2, [x]), True)
+
+    kept = program(4999)
+    gc.collect()
+    before = len(loader._engines)
+    for size in range(3000, 3006):
+        assert (program(size)(x)[0] == x[:size] * 2).all()
+        gc.collect()
+    assert len(loader._engines) <= before + 2  # The thread pool may have got its own.
+    assert (kept(x)[0] == x[:4999] * 2).all()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sporeling.backends import allocator, profile
-from sporeling.backends.cpu import target, threads
+from sporeling.backends.cpu import loader, threads
 from sporeling.backends.cpu.densify import densified
 from sporeling.backends.cpu.generate import generate
 from sporeling.backends.cpu.launch import SLOT_SHIFT
@@ -59,6 +59,7 @@ class Program:
         self._places |= {buffer: (len(slots), offset) for buffer, offset in offsets.items()}
         self._results = [(slots[result.root.buffer], result.views) for result in plan.results]
         self._checks: list[Require] = []
+        self._library = loader.library()
         self._link()
 
     def _word(self, parameter: Any) -> int:
@@ -68,14 +69,14 @@ class Program:
         if isinstance(parameter, Require):
             self._checks.append(parameter)
             return len(self._checks)
-        return target.load(parameter) if isinstance(parameter, str) else int(parameter) % (1 << 64)
+        return self._library.load(parameter) if isinstance(parameter, str) else int(parameter) % (1 << 64)
 
     def _link(self) -> None:
         launches = [step for step in self.steps if isinstance(step, Launch)]
         self._words = np.array([self._word(p) for launch in launches for p in launch.parameters], np.uint64)
         rows, address = [], self._words.ctypes.data
         for launch in launches:
-            rows.append((target.load(launch.code), address, launch.chunks))
+            rows.append((self._library.load(launch.code), address, launch.chunks))
             address += 8 * len(launch.parameters)
         self._table = np.array(rows, np.uint64)
         self._actions: list[Action] = []

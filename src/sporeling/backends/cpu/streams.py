@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from sporeling.compiler.nests import loads_in, step_of
 from sporeling.ir import loops
-from sporeling.ir.loops import Expr, Kernel, Var
+from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 _LEAST_BYTES, _LINE = 1 << 20, 16
 """A smaller buffer is likely to be in a near cache, and taps that are fewer elements apart share a line of it."""

@@ -1,17 +1,14 @@
-"""The processor that code is generated for, and loading that code into the process."""
+"""The processor that code is generated for."""
 
 from __future__ import annotations
 
 import hashlib
-import os
-import threading
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from llvmlite import binding as llvm
 
-from sporeling.backends.llvm import cache as disk
 from sporeling.base.settings import settings
 
 _OPTIONS = {"opt": 2, "reloc": "pic", "codemodel": "small", "jit": True}
@@ -54,6 +51,10 @@ class Target:
     def _machine(self) -> Any:
         return self.machine()
 
+    def digest(self, text: str) -> str:
+        """Identify the object code that `compile` gives."""
+        return hashlib.sha256(f"{llvm.llvm_version_info}{_OPTIONS}{self}{text}".encode()).hexdigest()
+
     def compile(self, text: str) -> bytes:
         """Return object code for a module of LLVM IR."""
         with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
@@ -74,29 +75,3 @@ def _named(name: str) -> Target:
 
 def current() -> Target:
     return _named(settings.cpu)
-
-
-@cache
-def _engine() -> Any:
-    # llvmlite's own memory manager keeps a kernel next to its constants, as the small code model needs.
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), current().machine(), use_lmm=True)
-
-
-loaded: dict[str, int] = {}
-"""The addresses of the functions in this process, by the digest of their code."""
-_lock = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
-
-
-def load(text: str) -> int:
-    """Return the address of the function `@kernel` in a module of LLVM IR."""
-    target = current()
-    key = hashlib.sha256(f"{llvm.llvm_version_info}{_OPTIONS}{target}{text}".encode()).hexdigest()
-    with _lock:
-        if key not in loaded:
-            code = disk.fetch(key, lambda: target.compile(text.replace("@kernel", f"@k{key}")))
-            _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
-            _engine().finalize_object()
-            loaded[key] = _engine().get_function_address(f"k{key}")
-        return loaded[key]

@@ -16,7 +16,7 @@ from functools import cache
 
 import numpy as np
 
-from sporeling.backends.cpu import target
+from sporeling.backends.cpu import loader, target
 from sporeling.backends.cpu.launch import SCRATCH_BYTES
 from sporeling.base.settings import settings
 from sporeling.base.shapes import round_up
@@ -255,7 +255,7 @@ class Pool:
     """The workers of this process."""
 
     def __init__(self) -> None:
-        runner, worker = map(target.load, module_texts(target.current()))
+        runner, worker = map(loader.load, module_texts(target.current()))
         word = ctypes.c_void_p
         self._run = ctypes.CFUNCTYPE(None, word, word, ctypes.py_object, word, word, word)(runner)
         self._work = ctypes.CFUNCTYPE(None, word, word)(worker)
