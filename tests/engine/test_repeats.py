@@ -48,6 +48,50 @@ def test_the_sign_of_a_zero_counts():
         assert [np.signbit(x.asnumpy().flat[0]) for x in (*filled, Tensor(zero))] == [np.signbit(zero)] * 4
 
 
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
+def test_the_sign_of_a_numpy_zero_counts(kind):
+    scale = ms.jit(lambda x, factor: x * factor)
+    for zero in map(kind, (0.0, -0.0, 0.0)):
+        filled = ops.pad(Tensor(X), (1, 0), value=zero), scale(ops.ones(2), zero)
+        assert [np.signbit(x.asnumpy().flat[0]) for x in filled] == [np.signbit(zero)] * 2
+
+
+def test_the_side_of_a_branch_cut_counts():
+    for number in (complex(-4, 0.0), complex(-4, -0.0)):
+        made = ops.full((), number), Tensor(complex(-0.0, -0.0)) + number
+        assert [ops.sqrt(x).item() for x in made] == [np.sqrt(number)] * 2
+
+
+@pytest.mark.parametrize("container", [lambda x: {x: 0}, lambda x: frozenset({x})])
+def test_equal_members_of_other_types_are_traced_apart(container):
+    scale = ms.jit(lambda x, factors: x * next(iter(factors)))
+    assert [scale(Tensor(True), container(x)).dtype for x in (1, 1.0)] == [ms.int64, ms.float32]
+
+
+def test_tensors_in_a_subclass_of_list_are_read_on_every_call():
+    class Batch(list):
+        pass
+
+    first = ms.jit(lambda parts: parts[0] * 1)
+    for turn in TURNS:
+        parts = Batch([Tensor(X + turn), Tensor(X)])
+        results = ops.addn(parts), ops.concat(parts), ops.stack(tensors=parts), first(parts)
+        assert_close(results, (2 * X + turn, np.vstack([X + turn, X]), np.stack([X + turn, X]), X + turn))
+
+
+@pytest.mark.parametrize("kind", [int, np.int16, np.int64, np.uint64])
+def test_a_comparison_does_not_wrap_an_integer(kind, mode):
+    compare = lambda x: (x < kind(300), x == kind(456), ops.gt(kind(300), x))  # noqa: E731
+    assert [x.item() for x in mode.run(compare, Tensor(200, ms.uint8))] == [True, False, True]
+
+
+@pytest.mark.cpu
+def test_a_filled_tensor_is_laid_out_as_its_model():
+    x = nn.Conv2d(4, 8, 3)(Tensor(noise(2, 4, 20, 20)))
+    for _ in TURNS:
+        assert ops.zeros_like(x)._layout is ops.ones_like(x)._layout is x._layout
+
+
 def test_results_have_memory_of_their_own():
     x = Tensor(X)
     for _ in TURNS:

@@ -98,6 +98,16 @@ def test_writing_to_a_broadcast_leaves_its_source_alone(mode):
     assert_close(mode.run(function, ops.zeros(3)), (np.float32([[9, 0, 0], [0, 0, 0]]), np.zeros(3, np.float32)))
 
 
+@pytest.mark.parametrize("size", [3, 5000])
+def test_a_broadcast_that_repeats_nothing_is_an_alias(size, mode):
+    def function(x):
+        x.broadcast_to((1, size))[0, 0] = 1
+        x.expand_as(x)[1] = 2
+
+    mode.run(function, x := ops.zeros(size))
+    assert x[:3].tolist() == [1, 2, 0]
+
+
 def test_sharing_with_numpy():
     array = np.zeros(3, np.float32)
     copied, shared = Tensor(array), Tensor.from_numpy(array)

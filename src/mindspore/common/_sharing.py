@@ -12,8 +12,8 @@ from sporeling.base import shapes
 from sporeling.ir.graph import Array
 from sporeling.runtime import exchange, residence
 from sporeling.runtime.core import Layout, TensorCore, make, root_of
-from sporeling.runtime.dispatch import is_broadcast
 from sporeling.runtime.state import state
+from sporeling.runtime.viewing import is_broadcast
 
 
 def strided(tensor: TensorCore) -> Array | None:

@@ -27,7 +27,7 @@ from sporeling.base.dtypes import DType
 from sporeling.base.shapes import Order
 from sporeling.ir.graph import Array
 from sporeling.lib import creation
-from sporeling.runtime import dispatch, exchange, literals
+from sporeling.runtime import exchange, literals, viewing
 
 if TYPE_CHECKING:
     from mindspore.common.initializer import Initializer
@@ -66,7 +66,7 @@ class Tensor(
             converted = (
                 input_data if dtype is None else creation.astype(input_data, dtypes.resolve("Tensor", "dtype", dtype))
             )
-            return dispatch.alias(converted)  # type: ignore[return-value]
+            return viewing.alias(converted)  # type: ignore[return-value]
         return super().__new__(cls)
 
     def __init__(

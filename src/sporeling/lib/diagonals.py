@@ -13,7 +13,7 @@ from sporeling.lib import gathering, joining, logic, views
 from sporeling.lib.creation import as_tensor, astype, full, iota, scalar
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
-from sporeling.runtime.dispatch import repeatable
+from sporeling.runtime.viewing import repeatable
 
 ALIGNMENTS = ("RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT")
 """Where short diagonals lie in their rows: those above the main one, then those below it."""

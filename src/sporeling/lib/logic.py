@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cache
+
+import numpy as np
 
 from sporeling.base import check, dtypes
 from sporeling.base.dtypes import BOOL, INTEGERS, ORDERED
@@ -16,14 +19,16 @@ from sporeling.prims.pointwise import Pointwise
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
 
+_INTEGERS = frozenset({int, *[np.dtype(code).type for code in np.typecodes["AllInteger"]]})
+_extremes = cache(dtypes.extremes)
+
 
 def _widened(tensor: T | Scalar, other: T | Scalar) -> T | Scalar:
     """Arithmetic wraps an integer that does not fit the tensor's dtype. A comparison must not."""
-    if type(other) is int and not 0 <= other < 128 and isinstance(tensor, TensorCore) and tensor.dtype.is_integer:
-        low, high = dtypes.extremes(tensor.dtype)
-        if not low <= other <= high:
-            return astype(tensor, dtypes.float64)
-    return tensor
+    if type(other) not in _INTEGERS or not isinstance(tensor, TensorCore) or not tensor.dtype.is_integer:
+        return tensor
+    low, high = _extremes(tensor.dtype)
+    return tensor if low <= other <= high else astype(tensor, dtypes.float64)
 
 
 def _comparison(test: Pointwise) -> Callable[[T | Scalar, T | Scalar], T]:
@@ -34,7 +39,7 @@ def _comparison(test: Pointwise) -> Callable[[T | Scalar, T | Scalar], T]:
         return test(input, other)
 
     def call(input: T | Scalar, other: T | Scalar) -> T:
-        if type(input) is int or type(other) is int:
+        if type(input) in _INTEGERS or type(other) in _INTEGERS:
             return compare(_widened(input, other), _widened(other, input))
         return compare(input, other)
 

@@ -13,7 +13,7 @@ from sporeling.lib.creation import full
 from sporeling.lib.types import T
 from sporeling.prims.views import Embed, Region, Slice
 from sporeling.runtime.composite import composite
-from sporeling.runtime.dispatch import view
+from sporeling.runtime.viewing import view
 
 
 def _box(op: str, shape: Shape, begin: Sequence[int], size: Sequence[int]) -> Region:

@@ -19,8 +19,8 @@ from sporeling.prims.views import Region, Reshape, Slice, whole
 from sporeling.runtime import exchange, mutation
 from sporeling.runtime.composite import composite
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import Chain, view
 from sporeling.runtime.state import state
+from sporeling.runtime.viewing import Chain, view
 
 
 class _UnfitKeyError(IndexError, TypeError, ValueError):

@@ -13,7 +13,7 @@ from sporeling.lib import arithmetic, logic, products, subscripts
 from sporeling.prims.views import Reshape
 from sporeling.runtime import exchange
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import repeatable, view
+from sporeling.runtime.viewing import repeatable, view
 
 
 class TensorBase(TensorCore, results=True):

@@ -12,7 +12,7 @@ from sporeling.lib.types import Axes, T
 from sporeling.prims.markers import Detach
 from sporeling.prims.views import Expand, Permute, Region, Reshape, Slice, whole
 from sporeling.runtime.core import TensorCore
-from sporeling.runtime.dispatch import Chain, repeatable, view
+from sporeling.runtime.viewing import Chain, repeatable, view
 
 
 def require_tensor(op: str, name: str, value: T) -> T:
@@ -148,7 +148,9 @@ def broadcast_to(input: T, shape: Sequence[int]) -> T:
         or any(old != 1 and new not in (old, -1) for old, new in zip(input.shape, extents[added:]))
     ):
         raise ValueError(f"For 'broadcast_to', shape {input.shape} must broadcast to 'shape', but got {shape}.")
-    return view(Expand(tuple([input.shape[at - added] if n == -1 else n for at, n in enumerate(extents)])), input)
+    extents = tuple([input.shape[at - added] if n == -1 else n for at, n in enumerate(extents)])
+    # If nothing is repeated, the result can be written to as any other view.
+    return view(Reshape(extents) if prod(extents) == input.size else Expand(extents), input)
 
 
 def along(shape: Shape, axis: int, kept: range) -> Region:

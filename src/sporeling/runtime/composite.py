@@ -6,7 +6,7 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,73 +18,18 @@ from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Spec, Value
 from sporeling.prims.markers import CustomGradient
 from sporeling.prims.pointwise import Cast
-from sporeling.runtime import residence
 from sporeling.runtime.core import C, Layout, TensorCore, make
 from sporeling.runtime.dispatch import apply
 from sporeling.runtime.exchange import from_array
 from sporeling.runtime.function import Function
-from sporeling.runtime.literals import to_array
+from sporeling.runtime.literals import scalar_data, scalar_tensor, to_array
+from sporeling.runtime.signatures import PLAIN, describe, is_hashable
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of, on_values, to_graph
 
-if TYPE_CHECKING:
-    from sporeling.backends.cuda.gpu import Gpu
-
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = promotion.SCALAR_DEFAULTS
-_PLAIN = frozenset({int, str, type(None), DType})
-_SEQUENCES = (tuple, list)
 _SIGNATURES_KEPT = 1024
-
-
-def describe(argument: Any, tensors: list[Any]) -> Any:
-    """Return a key for an argument that is equal only if a trace would be the same, and collect its tensors."""
-    kind = type(argument)
-    if kind in _PLAIN:
-        return argument
-    if isinstance(argument, _SEQUENCES):
-        key: list[Any] = [kind]
-        for item in argument:
-            key.append(item if type(item) is int else describe(item, tensors))
-        return tuple(key)
-    if isinstance(argument, float):
-        return kind, argument if argument and argument == argument else argument.hex()
-    if isinstance(argument, TensorCore):
-        tensors.append(argument)
-        return argument._layout
-    if isinstance(argument, dict):
-        return (kind, *[(name, describe(item, tensors)) for name, item in argument.items()])
-    return kind, describe(vars(argument), tensors) if isinstance(argument, trees.Node) else argument
-
-
-@functools.lru_cache(maxsize=1024, typed=True)
-def _cached_scalar(value: complex, dtype: DType, sign: str) -> tuple[Array, Layout]:
-    return dtypes.scalar_array(value, dtype), Layout.of(Spec((), dtype))
-
-
-def _constant(value: complex, dtype: DType) -> tuple[Array, Layout]:
-    return _cached_scalar(value, dtype, "" if value else repr(value))
-
-
-@functools.lru_cache(maxsize=1024, typed=True)
-def _scalar_on(gpu: Gpu, value: complex, dtype: DType, sign: str) -> Any:
-    return residence.copied_to(gpu, *_constant(value, dtype))
-
-
-def _scalar(value: complex, dtype: DType) -> Any:
-    array, layout = _constant(value, dtype)
-    if state.trace is not None:
-        return from_array(array)
-    target = devices.target()
-    return make(_scalar_on(target.gpu, value, dtype, "" if value else repr(value)) if target else array, layout)
-
-
-def _is_hashable(key: object) -> bool:
-    try:
-        hash(key)
-    except TypeError:
-        return False
-    return True
 
 
 @dataclass(slots=True)
@@ -109,7 +54,18 @@ class _Variant:
         return trees.map_leaves(lambda _: next(remaining), self.result, Value)
 
 
+def _is_list_subclass(argument: object) -> bool:
+    return isinstance(argument, list) and type(argument) is not list
+
+
+def _as_list(argument: Any) -> Any:
+    return list(argument) if _is_list_subclass(argument) else argument
+
+
 class _Operator:
+    shows_layouts = False
+    """Whether the body's stand-ins have the strides of the arguments, and not row-major ones."""
+
     def __init__(
         self,
         body: Callable[..., Any],
@@ -132,7 +88,7 @@ class _Operator:
         has_scalars = False
         for place, argument in (*enumerate(args), *kwargs.items()) if kwargs else enumerate(args):
             kind = type(argument)
-            if kind in _PLAIN and (place not in self.promoted or argument is None):
+            if kind in PLAIN and (place not in self.promoted or argument is None):
                 key.append(argument)
             elif isinstance(argument, TensorCore):
                 tensors.append(argument)
@@ -151,20 +107,23 @@ class _Operator:
             variant = self.variants.get(tuple(key))
         except TypeError:
             variant = None
-        if variant is None and (variant := self._new_variant(tuple(key), args, kwargs, tensors)) is None:
-            return self.body(*args, **kwargs)
+        if variant is None:
+            if any(map(_is_list_subclass, (*args, *kwargs.values()))):
+                return self.call(tuple(map(_as_list, args)), {name: _as_list(x) for name, x in kwargs.items()})
+            if (variant := self._new_variant(tuple(key), args, kwargs, tensors)) is None:
+                return self.body(*args, **kwargs)
         is_direct = state.is_plain and not devices.opened
         if is_direct and variant.on_host is not None:
             (run, layouts), scalars = variant.on_host, variant.scalars
             arrays = []
             for x in tensors:
-                arrays.append(_constant(x, scalars)[0] if scalars and type(x) in _SCALARS else array_of(x))
+                arrays.append(scalar_data(x, scalars) if scalars and type(x) in _SCALARS else array_of(x))
             results = QUIET.copy().run(run, *arrays)
             if variant.result is None:
                 return make(results, layouts[0])
             return variant.nested(list(map(make, [results] if len(layouts) == 1 else results, layouts)))
         if has_scalars and variant.scalars is not None:
-            tensors = [x if isinstance(x, TensorCore) else _scalar(x, variant.scalars) for x in tensors]
+            tensors = [x if isinstance(x, TensorCore) else scalar_tensor(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
         if is_direct and not devices.opened:
             compiled = variant.function.compiled(tensors)
@@ -177,7 +136,7 @@ class _Operator:
         self, signature: Hashable, args: tuple[Any, ...], kwargs: dict[str, Any], tensors: list[Any]
     ) -> _Variant | None:
         """Trace the body and keep the outcome. None means that the body is to be called as it is."""
-        if not _is_hashable(signature):
+        if not is_hashable(signature):
             self._checked(args, kwargs)
             raise TypeError(f"For '{self.name}', arguments must be Tensors or plain values, but got {args}.")
         return remember(self.variants, signature, self._trace(args, kwargs, tensors), _SIGNATURES_KEPT)
@@ -236,13 +195,15 @@ class _Operator:
             return tensor if tensor.dtype is dtype else Cast(dtype)(tensor)
 
         def body(*inputs: TensorCore) -> Any:
-            remaining = iter(zip(tensors, inputs))
+            for tensor, stand_in in zip(tensors, inputs) if self.shows_layouts else ():
+                stand_in._layout = tensor._layout
+            remaining = iter(inputs)
 
             def substitute(place: int | str, argument: Any) -> Any:
                 if place in self.promoted and argument is not None:
-                    return convert(next(remaining)[1], True)
+                    return convert(next(remaining), True)
                 is_leading = not operands and argument is leading[0] if leading else False
-                return trees.map_leaves(lambda _: convert(next(remaining)[1], is_leading), argument, TensorCore)
+                return trees.map_leaves(lambda _: convert(next(remaining), is_leading), argument, TensorCore)
 
             positional = [substitute(place, argument) for place, argument in enumerate(args)]
             result = self.body(*positional, **{name: substitute(name, argument) for name, argument in kwargs.items()})
@@ -258,6 +219,8 @@ class _Operator:
 class _Adapter(_Operator):
     """An operator whose body also works on real tensors, and gets those whenever it cannot be traced."""
 
+    shows_layouts = True
+
     def __init__(self, body: Callable[..., Any]) -> None:
         super().__init__(body, None, (), False, False)
         self._untraceable: dict[Hashable, None] = {}
@@ -265,7 +228,7 @@ class _Adapter(_Operator):
     def _new_variant(
         self, signature: Hashable, args: tuple[Any, ...], kwargs: dict[str, Any], tensors: list[Any]
     ) -> _Variant | None:
-        if state.trace is not None or not _is_hashable(signature) or signature in self._untraceable:
+        if state.trace is not None or not is_hashable(signature) or signature in self._untraceable:
             return None
         try:
             return super()._new_variant(signature, args, kwargs, tensors)
@@ -312,8 +275,8 @@ def _entry(body: F, operator: _Operator) -> F:
         if shortcut is None:
             return general(args, kwargs)
         run, layout, scalars = shortcut
-        left = first._data if scalars is None or isinstance(first, TensorCore) else _constant(first, scalars)[0]
-        right = last._data if scalars is None or isinstance(last, TensorCore) else _constant(last, scalars)[0]
+        left = first._data if scalars is None or isinstance(first, TensorCore) else scalar_data(first, scalars)
+        right = last._data if scalars is None or isinstance(last, TensorCore) else scalar_data(last, scalars)
         if type(left) is Value or type(right) is Value:
             return general(args, kwargs)
         result = new(TensorCore._result_class)

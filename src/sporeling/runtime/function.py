@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sporeling import backends
@@ -10,9 +10,10 @@ from sporeling.backends import devices
 from sporeling.backends.devices import GpuTarget
 from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes
+from sporeling.base.bounded import remember
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request
-from sporeling.ir.graph import Graph
+from sporeling.ir.graph import Graph, Prim, Value, placeholder
 from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import state
@@ -106,6 +107,19 @@ class Function:
             forward, saved, backward = autodiff.split(self.graph, needs)
             found = self._splits[needs] = Function(forward), saved, _Derivative(backward, len(needs))
         return found
+
+
+_functions: dict[Hashable, Function] = {}
+
+
+def function_of(prim: Prim, tensors: Sequence[TensorCore]) -> Function:
+    """Return one primitive as a function of such tensors."""
+    key = (prim, *[tensor._layout for tensor in tensors])
+    found = _functions.get(key)
+    if found is None:
+        inputs = tuple([placeholder(tensor._layout.spec) for tensor in tensors])
+        found = remember(_functions, key, Function(Graph(inputs, [Value(prim, inputs)])), 4096)
+    return found
 
 
 class _Derivative:

@@ -1,20 +1,25 @@
-"""Reads Python and NumPy data as an array, with MindSpore's choice of dtype."""
+"""Reads Python and NumPy data as arrays, with MindSpore's choice of dtype."""
 
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sporeling.backends import allocator
+from sporeling.backends import allocator, devices
 from sporeling.backends.host.interpreter import quietly
 from sporeling.base import dtypes, shapes, trees
 from sporeling.base.dtypes import DType
 from sporeling.ir.graph import Array, Spec
 from sporeling.prims.pointwise import Cast
-from sporeling.runtime.core import TensorCore
-from sporeling.runtime.exchange import peek
+from sporeling.runtime import residence
+from sporeling.runtime.core import Layout, TensorCore, make
+from sporeling.runtime.exchange import from_array, peek
+from sporeling.runtime.state import state
+
+if TYPE_CHECKING:
+    from sporeling.backends.cuda.gpu import Gpu
 
 _NUMBERS = frozenset({bool, int, float})
 _NARROWED = {dtypes.float64: dtypes.float32, dtypes.int32: dtypes.int64}
@@ -24,12 +29,12 @@ _NARROWED = {dtypes.float64: dtypes.float32, dtypes.int32: dtypes.int64}
 def to_array(data: Any, dtype: DType | None = None) -> Array:
     """Return a row-major copy of `data`. NumPy data keeps its dtype; Python floats become float32."""
     if type(data) in _NUMBERS:
-        return _number(data, dtype, "" if data else repr(data)).copy()
+        return _number(data, dtype, _signs(data)).copy()
     return _converted(data, dtype)
 
 
 @lru_cache(maxsize=256, typed=True)
-def _number(value: float, dtype: DType | None, sign: str) -> Array:
+def _number(value: float, dtype: DType | None, signs: str) -> Array:
     return _converted(value, dtype)
 
 
@@ -58,3 +63,32 @@ def _has_tensors(data: Any) -> bool:
     while isinstance(data, list | tuple) and data:
         data = data[0]
     return isinstance(data, TensorCore)
+
+
+def _signs(value: complex) -> str:
+    """Return what a cache needs besides a number to tell it from an equal one, whose zeros have other signs."""
+    return "" if value and type(value) is not complex else repr(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _scalar(value: complex, dtype: DType, signs: str) -> tuple[Array, Layout]:
+    return dtypes.scalar_array(value, dtype), Layout.of(Spec((), dtype))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _scalar_on(gpu: Gpu, value: complex, dtype: DType, signs: str) -> Any:
+    return residence.copied_to(gpu, *_scalar(value, dtype, signs))
+
+
+def scalar_data(value: complex, dtype: DType) -> Array:
+    """Return a number as an operand. The array is shared, so it is only for reading."""
+    return _scalar(value, dtype, _signs(value))[0]
+
+
+def scalar_tensor(value: complex, dtype: DType) -> Any:
+    """Return `scalar_data` as a tensor on the current device."""
+    array, layout = _scalar(value, dtype, signs := _signs(value))
+    if state.trace is not None:
+        return from_array(array)
+    target = devices.target()
+    return make(_scalar_on(target.gpu, value, dtype, signs) if target else array, layout)

@@ -20,9 +20,10 @@ from sporeling.prims.pointwise import Copy
 from sporeling.prims.views import Embed, Permute, Reshape, Slice, View
 from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, TensorCore, root_of, views_of
-from sporeling.runtime.dispatch import Chain, apply, is_broadcast, look, record_view, view
+from sporeling.runtime.dispatch import apply
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import state
+from sporeling.runtime.viewing import Chain, is_broadcast, look, record_view, view
 
 
 def write(target: TensorCore, value: TensorCore) -> None:

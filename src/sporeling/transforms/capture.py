@@ -9,10 +9,10 @@ from sporeling.base import dtypes, trees
 from sporeling.ir.graph import Graph, Spec, Value, placeholder
 from sporeling.runtime import mutation
 from sporeling.runtime.core import TensorCore, root_of
-from sporeling.runtime.dispatch import view_value
 from sporeling.runtime.state import state, switched
 from sporeling.runtime.tape import Edge, Tape
 from sporeling.runtime.trace import Trace
+from sporeling.runtime.viewing import view_value
 from sporeling.transforms import grad
 
 

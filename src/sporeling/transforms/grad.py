@@ -9,7 +9,7 @@ from sporeling.base import shapes, trees
 from sporeling.ir.graph import Value
 from sporeling.lib import creation, views
 from sporeling.prims.pointwise import Copy
-from sporeling.runtime import dispatch, tape
+from sporeling.runtime import tape, viewing
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.state import no_grad, state, switched
 
@@ -62,7 +62,7 @@ class Differentiation:
 
     def _watch(self, tensor: TensorCore) -> TensorCore:
         # An alias, so that other uses of the same tensor do not count toward this argument's gradient.
-        watched = dispatch.alias(tensor)
+        watched = viewing.alias(tensor)
         self._tape.watch(watched)
         self._watched.append(watched)
         return watched

@@ -12,9 +12,9 @@ from sporeling.base import trees
 from sporeling.base.bounded import remember
 from sporeling.ir.graph import Value
 from sporeling.runtime import mutation
-from sporeling.runtime.composite import describe
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.exchange import restore_layouts
+from sporeling.runtime.signatures import describe, is_hashable
 from sporeling.runtime.state import state, switched
 from sporeling.transforms import printing
 from sporeling.transforms.segments import Recorder, Segment, unshared
@@ -188,11 +188,7 @@ def _signature(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Hashable,
     roles = [_Identity(x) if x._is_state else numbers.setdefault(id(x), len(numbers)) for x in tensors]
     arguments = list({id(x): x for x in tensors if not x._is_state}.values())
     key = (shape, bool(kwargs), *roles)
-    try:
-        hash(key)
-    except TypeError:
-        return None, arguments
-    return key, arguments
+    return key if is_hashable(key) else None, arguments
 
 
 def _to_replay(

@@ -14,11 +14,11 @@ from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
 from sporeling.lib import random
 from sporeling.runtime import mutation, tape
 from sporeling.runtime.core import Layout, TensorCore, make, root_of
-from sporeling.runtime.dispatch import view_value
 from sporeling.runtime.exchange import detached_copy
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import switched
 from sporeling.runtime.trace import Trace, array_of
+from sporeling.runtime.viewing import view_value
 
 _segments: dict[Hashable, Segment] = {}
 

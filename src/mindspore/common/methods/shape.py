@@ -15,7 +15,7 @@ from sporeling.lib import creation, diagonals, joining, reductions, reinterpreti
 from sporeling.lib.tensor import TensorBase
 from sporeling.lib.types import Axes
 from sporeling.runtime.composite import fused
-from sporeling.runtime.dispatch import repeatable
+from sporeling.runtime.viewing import repeatable
 
 _Extents = int | Sequence[int] | TensorBase
 
