@@ -81,8 +81,8 @@ def test_reads_and_writes_of_state_keep_their_order():
         ops.assign(b, old)
         return old, tail + 0, seen + 0
 
-    assert [x.tolist() for x in swap(a[:2])] == [[1, 1, 1], [2, 3], [1, 1]]
-    assert [x.tolist() for x in swap(a[:2])] == [[1, 2, 3], [5, 4], [1, 2]]
+    assert [x.tolist() for x in swap(a[:2])] == [[1, 1, 1], [2, 3], [1, 2]]
+    assert [x.tolist() for x in swap(a[:2])] == [[1, 2, 3], [5, 4], [4, 5]]
     assert (a.tolist(), b.tolist(), tail.tolist()) == ([4, 5, 4], [1, 2, 3], [5, 4])
 
 

@@ -33,7 +33,18 @@ if TYPE_CHECKING:
     from mindspore.common.initializer import Initializer
 
 _ENGINE_FIELDS = frozenset(
-    {"_data", "_layout", "_edge", "_link", "_views", "_has_copied_views", "_is_snapshot", "_version", "_gradient_hooks"}
+    {
+        "_data",
+        "_layout",
+        "_edge",
+        "_link",
+        "_strides",
+        "_views",
+        "_has_copied_views",
+        "_is_snapshot",
+        "_version",
+        "_gradient_hooks",
+    }
 )
 
 

@@ -13,6 +13,7 @@ from sporeling.lib import gathering, joining, logic, views
 from sporeling.lib.creation import as_tensor, astype, full, iota, scalar
 from sporeling.lib.types import Scalar, T
 from sporeling.runtime.composite import composite
+from sporeling.runtime.core import seen_strides
 from sporeling.runtime.viewing import repeatable
 
 ALIGNMENTS = ("RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT")
@@ -83,7 +84,7 @@ def diagonal(input: T, offset: int = 0, dim1: int = 0, dim2: int = 1) -> T:
     if len(shape) < 2:
         raise ValueError(f"For 'diagonal', 'input' must have at least 2 dimensions, but got shape {shape}.")
     first, second = check.axes("diagonal", "dim1 and dim2", (dim1, dim2), len(shape))
-    steps = shapes.dense_strides(shape) if input._link is None else input._link.strides
+    steps = seen_strides(input)
     if steps[first] < steps[second]:  # The transposes have the same diagonals, and their axes join without a copy.
         first, second, offset = second, first, -offset
     order = (*[axis for axis in range(len(shape)) if axis not in (first, second)], first, second)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _INTEGERS = frozenset({int, *[np.dtype(code).type for code in np.typecodes["AllI
 _extremes = cache(dtypes.extremes)
 
 
-def _widened(tensor: T | Scalar, other: T | Scalar) -> T | Scalar:
+def _widened(tensor: T | Scalar, other: Any) -> T | Scalar:
     """Arithmetic wraps an integer that does not fit the tensor's dtype. A comparison must not."""
     if type(other) not in _INTEGERS or not isinstance(tensor, TensorCore) or not tensor.dtype.is_integer:
         return tensor

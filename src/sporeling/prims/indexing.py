@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import setitem
@@ -30,6 +31,11 @@ class Require(Broadcasting):
 
     def failure(self, element: int) -> Exception:
         return self.error(self.message.replace("{}", str(element)))
+
+    def explains(self, error: Exception) -> bool:
+        """Whether `error` is the failure for some element."""
+        pattern = re.escape(self.message).replace(re.escape("{}"), r"-?\d+")
+        return type(error) is self.error and re.fullmatch(pattern, str(error)) is not None
 
     def infer(self, x: Spec, valid: Spec) -> Spec:
         return x
@@ -64,7 +70,7 @@ class Positions(Broadcasting):
     """As for `Require`."""
 
     @property
-    def _check(self) -> Require:
+    def check(self) -> Require:
         return Require(check.OutOfRangeError, self.message)
 
     def infer(self, x: Spec) -> Spec:
@@ -74,13 +80,13 @@ class Positions(Broadcasting):
         try:
             return np.ravel_multi_index((x,), (self.extent,))  # Checks and copies in one call.
         except ValueError:
-            return self._check.compute(x, (x >= -self.extent * self.wraps) & (x < self.extent)) % self.extent
+            return self.check.compute(x, (x >= -self.extent * self.wraps) & (x < self.extent)) % self.extent
 
     def vjp(self, grad: Value, out: Value, x: Value) -> tuple[Value]:
         return (grad,)
 
     def prepare(self, x: Value) -> Value:
-        valid = self._check(x, and_(less_equal(-self.extent * self.wraps, x), x < self.extent))
+        valid = self.check(x, and_(less_equal(-self.extent * self.wraps, x), x < self.extent))
         return where(valid < 0, valid + self.extent, valid) if self.wraps else valid
 
 

@@ -68,6 +68,8 @@ class TensorCore:
     _layout: Layout
     _edge: Edge | None = None
     _link: Link | None = None
+    _strides: Strides | None = None
+    """For what stands in for a view while tracing, and so has no link, the strides of that view's link."""
     _views: list[weakref.ref[TensorCore]] | None = None
     _has_copied_views = False
     _is_snapshot = False
@@ -124,6 +126,11 @@ def root_of(tensor: TensorCore) -> TensorCore:
     while tensor._link is not None:
         tensor = tensor._link.parent
     return tensor
+
+
+def seen_strides(tensor: TensorCore) -> Strides:
+    """Return the strides that decide which views of `tensor` are aliases."""
+    return (tensor._link.strides if tensor._link else tensor._strides) or shapes.dense_strides(tensor.shape)
 
 
 def views_of(tensor: TensorCore) -> list[TensorCore]:

@@ -29,6 +29,8 @@ from sporeling.runtime.viewing import Chain, is_broadcast, look, record_view, vi
 def write(target: TensorCore, value: TensorCore) -> None:
     """Give `target` the contents of `value`, which has the same shape and dtype."""
     assert target._layout.spec == value._layout.spec
+    if target._link is None and state.trace is not None:
+        state.trace.anticipate_write(target)
     link = target._link
     if state.is_plain and not tape.unfinished and _is_writable(target):
         _overwrite(target, value)

@@ -29,6 +29,9 @@ class Trace:
         """Make a tensor that was constructed elsewhere stand for `value`."""
         tensor._data, tensor._layout = value, Layout.of(value.spec)
 
+    def anticipate_write(self, tensor: TensorCore) -> None:
+        """Note that `tensor`, which is no view, is about to be written to. This may make it a view."""
+
     def rebind(self, tensor: TensorCore, value: Value) -> None:
         """Give `tensor`, which is no view, new contents."""
         assert isinstance(tensor._data, Value), "an operator's body must not write to tensors outside it"

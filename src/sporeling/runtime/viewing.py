@@ -19,7 +19,7 @@ from sporeling.prims.pointwise import Copy
 from sporeling.prims.reductions import sum_to
 from sporeling.prims.views import Expand, Reshape, View
 from sporeling.runtime import residence, tape
-from sporeling.runtime.core import C, Layout, Link, TensorCore, make, root_of
+from sporeling.runtime.core import C, Layout, Link, TensorCore, make, root_of, seen_strides
 from sporeling.runtime.function import Function, function_of
 from sporeling.runtime.state import state
 from sporeling.runtime.trace import array_of
@@ -73,11 +73,11 @@ _views: dict[Hashable, _Viewed] = {}
 
 
 def _viewed(source: TensorCore, prim: View) -> _Viewed:
-    layout, logical = source._layout, source._link and source._link.strides
+    layout, logical = source._layout, seen_strides(source)
     found = _views.get((prim, layout, logical))
     if found is None:
         physical = prim.strides(layout.shape, layout.strides)
-        seen = prim.strides(layout.shape, shapes.dense_strides(layout.shape) if logical is None else logical)
+        seen = prim.strides(layout.shape, logical)
         spec = prim.infer(layout.spec)
         shown = None if physical is None or seen is None else Layout.of(spec, physical[0] if spec.size else None)
         found = _Viewed(prim, shown, seen and seen[0], prim.twin(layout.spec))
@@ -160,8 +160,8 @@ def repeatable(function: F) -> F:
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
-            source = args[0]
-            key: Hashable = source._layout, source._link and source._link.strides, _spelling(args[1:])
+            link = (source := args[0])._link
+            key: Hashable = source._layout, link.strides if link else source._strides, _spelling(args[1:])
             if kwargs:
                 key = key, *kwargs, _spelling(tuple(kwargs.values()))
         except (AttributeError, IndexError, KeyError):
@@ -189,7 +189,7 @@ def _attach(source: C, viewed: _Viewed) -> C:
         record_view(prim, source, result)
     if logical is not None:
         result._link = _new_link(Link, (source, prim, logical, is_shared))
-        reference = weakref.ref(result)
+        reference: weakref.ref[TensorCore] = weakref.ref(result)
         if (registry := source._views) is None:
             source._views = [reference]
         else:
@@ -206,6 +206,13 @@ def _attach(source: C, viewed: _Viewed) -> C:
 def alias(tensor: C) -> C:
     """Return another tensor for the same elements."""
     return view(Reshape(tensor.shape), tensor)
+
+
+def make_alias(tensor: TensorCore, source: TensorCore) -> None:
+    """Turn `tensor`, which is no view and has the value of `source`, into an alias of that."""
+    tensor._link = alias(source)._link
+    assert source._views is not None
+    source._views.append(weakref.ref(tensor))
 
 
 def is_broadcast(tensor: TensorCore) -> bool:

@@ -6,18 +6,22 @@ import gc
 import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
 
-from sporeling.base import trees
+from sporeling.base import shapes, trees
 from sporeling.base.bounded import remember
 from sporeling.ir.graph import Value
+from sporeling.prims.views import View
 from sporeling.runtime import mutation
-from sporeling.runtime.core import TensorCore
+from sporeling.runtime.core import TensorCore, root_of, seen_strides
 from sporeling.runtime.exchange import restore_layouts
 from sporeling.runtime.signatures import describe, is_hashable
 from sporeling.runtime.state import state, switched
+from sporeling.runtime.viewing import is_broadcast, view
 from sporeling.transforms import printing
-from sporeling.transforms.segments import Recorder, Segment, unshared
+from sporeling.transforms.checks import Checks, outermost
+from sporeling.transforms.segments import Recorder, Segment, overlaps_another
 
 
 class Clock:
@@ -46,6 +50,17 @@ class _Slot:
     position: int
 
 
+@dataclass
+class _Alias(trees.Node):
+    """Stands in a result for a view of `base`, which is taken once that has its value."""
+
+    base: Any
+    route: tuple[View, ...]
+
+    def taken(self) -> TensorCore:
+        return reduce(lambda tensor, prim: view(prim, tensor), self.route, self.base)  # type: ignore[no-any-return]
+
+
 @dataclass(frozen=True)
 class _Replay:
     """A trace that can stand in for the Python."""
@@ -53,21 +68,42 @@ class _Replay:
     began: int
     guards: list[tuple[object, str, object]]
     segment: Segment
+    checks: Checks
     captured: list[TensorCore]
     result: Any
+    has_aliases: bool
     updates: list[tuple[int, int]]
     """The arguments that the function writes to, and the slots of their new contents."""
     printed: str
 
-    def holds(self) -> bool:
-        return clock.changed < self.began and all(getattr(holder, name) == value for holder, name, value in self.guards)
+    def holds(self, arguments: list[TensorCore]) -> bool:
+        if clock.changed >= self.began or any(getattr(holder, name) != value for holder, name, value in self.guards):
+            return False
+        return not (self.updates or self.segment.written) or self._writes_stay_apart(arguments)
+
+    @cached_property
+    def _is_written(self) -> dict[int, bool]:
+        """By the `id` of each captured tensor, whether the segment writes to it."""
+        first, written = len(self.segment.graph.inputs) - len(self.captured), set(self.segment.written)
+        return {id(tensor): position in written for position, tensor in enumerate(self.captured, first)}
+
+    def _writes_stay_apart(self, arguments: list[TensorCore]) -> bool:
+        """Whether nothing that the function writes to shares memory with another input, as when it was traced."""
+        families: dict[int, list[TensorCore]] = {}
+        for argument in arguments:
+            families.setdefault(id(root_of(argument)), []).append(argument)
+        for position, _ in self.updates:
+            root = id(root_of(arguments[position]))
+            if root in self._is_written or overlaps_another(arguments[position], families[root]):
+                return False
+        return not any(map(self._is_written.get, families))
 
     def __call__(self, arguments: list[TensorCore]) -> Any:
-        inputs = list(map(unshared, arguments)) if self.segment.written else arguments
-        slots = arguments + self.segment.run(inputs + self.captured)
+        slots = arguments + self.segment.run(arguments + self.captured, self.checks)
         for argument, slot in self.updates:
             mutation.write(arguments[argument], slots[slot])
-        return trees.map_leaves(lambda slot: slots[slot.position], self.result, _Slot)
+        result = trees.map_leaves(lambda slot: slots[slot.position], self.result, _Slot)
+        return trees.map_leaves(_Alias.taken, result, _Alias) if self.has_aliases else result
 
 
 class Jitted:
@@ -84,7 +120,7 @@ class Jitted:
         restore_layouts()
         key, arguments = _signature(args, kwargs)
         for replay in self._replays.get(key, ()):
-            if replay.holds():
+            if replay.holds(arguments):
                 if replay.printed:
                     print(replay.printed, end="")
                 return replay(arguments)
@@ -111,17 +147,19 @@ class Jitted:
         self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], recorder: Recorder
     ) -> Any:
         key, arguments = _signature(args, kwargs)
-        inputs = list(map(unshared, arguments))
-        stand_ins = {id(argument): recorder.stand_in(given) for argument, given in zip(arguments, inputs)}
+        stand_ins = {id(argument): recorder.stand_in(argument) for argument in arguments}
         args, kwargs = _substituted((args, kwargs), stand_ins)
         began = clock.traced = clock.now()
         with printing.noted():
-            result = switched(recorder).run(lambda: recorder.with_state_copied(function(*args, **kwargs)))
+            result = switched(recorder).run(
+                lambda: recorder.with_state_copied(outermost(lambda: function(*args, **kwargs)))
+            )
         args, kwargs = (), {}
+        result = _with_aliases(result, set(stand_ins.values()))
         # Objects made during the trace live on in its guards and results, so changes to them count from now on.
         clock.traced = clock.now()
         returned = {id(x): x for x in trees.leaves(result, TensorCore) if isinstance(x._data, Value)}
-        for tensor in returned.values():
+        for tensor in {*returned.values()} - {*stand_ins.values()}:
             tensor._link = None
         is_pure = key is not None and recorder.is_replayable and clock.changed < began
         if is_pure and self._leaves_nothing(recorder, {*returned, *map(id, stand_ins.values())}):
@@ -132,12 +170,11 @@ class Jitted:
         if recorder.dry:
             return recorder.segment(list(returned.values()))
         recorder.flush()
-        for argument, given, stand_in in zip(arguments, inputs, stand_ins.values()):
-            if stand_in._data is not argument._data and (stand_in._data is not given._data or stand_in._version):
-                mutation.write(argument, stand_in)
-            elif stand_in._version:
-                mutation.mark_changed(argument)
-        return _substituted(result, {id(stand_in): x for stand_in, x in zip(stand_ins.values(), arguments)})
+        for argument, stand_in in zip(arguments, stand_ins.values()):
+            if stand_in._link is None:
+                _write_back(argument, stand_in)
+        result = _substituted(result, {id(stand_in): x for stand_in, x in zip(stand_ins.values(), arguments)})
+        return trees.map_leaves(_Alias.taken, result, _Alias) if trees.leaves(result, _Alias) else result
 
     def _leaves_nothing(self, recorder: Recorder, expected: set[int]) -> bool:
         """Whether the function kept none of its tensors, in a list or elsewhere, other than by returning them."""
@@ -157,6 +194,32 @@ class Traces(dict[Hashable, Jitted]):
 
     def __reduce__(self) -> tuple[type[Traces], tuple[()]]:
         return Traces, ()
+
+
+def _with_aliases(result: Any, stand_ins: set[TensorCore]) -> Any:
+    """Put an `_Alias` in the place of each view of a tensor that outlasts the call."""
+    returned = trees.leaves(result, TensorCore)
+    roots = set(returned)
+
+    def deferred(tensor: TensorCore) -> TensorCore | _Alias:
+        base, route = tensor, []
+        while base not in stand_ins and base._link is not None:
+            route.append(base._link.prim)
+            base = base._link.parent
+        lasts = base in roots or not isinstance(base._data, Value)
+        is_due = base in stand_ins or (lasts and isinstance(tensor._data, Value))
+        return _Alias(base, tuple(reversed(route))) if route and is_due else tensor
+
+    is_changed = any(deferred(tensor) is not tensor for tensor in returned)
+    return trees.map_leaves(deferred, result, TensorCore) if is_changed else result
+
+
+def _write_back(argument: TensorCore, stand_in: TensorCore) -> None:
+    """Give `argument` what its stand-in holds after the last segment. Writes in place may have done that."""
+    if stand_in._data is not argument._data or (stand_in._version and argument._link is not None):
+        mutation.write(argument, stand_in)
+    elif stand_in._version:
+        mutation.mark_changed(argument)
 
 
 def _substituted(tree: Any, replacements: dict[int, TensorCore]) -> Any:
@@ -180,6 +243,12 @@ class _Identity:
         return isinstance(other, _Identity) and other.tensor is self.tensor
 
 
+def _aliasing(argument: TensorCore) -> Hashable:
+    """Return what decides which views of a view are aliases, or None if it is as for a plain tensor."""
+    strides = seen_strides(argument)
+    return None if strides == shapes.dense_strides(argument.shape) else (strides, is_broadcast(argument))
+
+
 def _signature(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Hashable, list[TensorCore]]:
     """Return a key for a call, or None if it has an argument such as an array, and its distinct plain tensors."""
     tensors: list[TensorCore] = []
@@ -187,7 +256,7 @@ def _signature(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Hashable,
     numbers: dict[int, int] = {}
     roles = [_Identity(x) if x._is_state else numbers.setdefault(id(x), len(numbers)) for x in tensors]
     arguments = list({id(x): x for x in tensors if not x._is_state}.values())
-    key = (shape, bool(kwargs), *roles)
+    key = (shape, bool(kwargs), *roles, *[x._link and _aliasing(x) for x in arguments])
     return key if is_hashable(key) else None, arguments
 
 
@@ -202,8 +271,10 @@ def _to_replay(
         began,
         list(recorder.guards.values()),
         recorder.segment(outputs),
+        recorder.checks,
         recorder.sources[len(stand_ins) :],
         trees.map_leaves(lambda x: _Slot(slots[id(x)]) if id(x) in slots else x, result, TensorCore),
+        bool(trees.leaves(result, _Alias)),
         [(position, slot) for slot, position in enumerate(changed, len(stand_ins))],
         "".join(recorder.printed),
     )

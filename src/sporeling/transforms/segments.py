@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from sporeling.backends import devices
-from sporeling.base import trees
+from sporeling.base import shapes, trees
 from sporeling.base.bounded import remember
 from sporeling.compiler.layout import Request
 from sporeling.ir.graph import Array, Graph, Input, Value, placeholder
 from sporeling.lib import random
-from sporeling.runtime import mutation, tape
-from sporeling.runtime.core import Layout, TensorCore, make, root_of
-from sporeling.runtime.exchange import detached_copy
+from sporeling.runtime import mutation, residence, tape
+from sporeling.runtime.core import Layout, TensorCore, make, root_of, seen_strides
+from sporeling.runtime.exchange import detached_copy, rearrange
 from sporeling.runtime.function import Compiled, compile_request
 from sporeling.runtime.state import switched
 from sporeling.runtime.trace import Trace, array_of
-from sporeling.runtime.viewing import view_value
+from sporeling.runtime.viewing import is_broadcast, make_alias, view_value
+from sporeling.transforms.checks import Checks
 
 _segments: dict[Hashable, Segment] = {}
 
@@ -44,12 +45,15 @@ class Segment:
             latest = self._latest = conditions, compiled
         return latest[1]
 
-    def run(self, sources: Sequence[TensorCore], may_overwrite: bool = True) -> list[Any]:
+    def run(self, sources: Sequence[TensorCore], checks: Checks, may_overwrite: bool = True) -> list[Any]:
         """Update the written tensors among `sources`, and return the other outputs. No trace may be active."""
         in_place = may_overwrite and not tape.unfinished
-        compiled = self.compiled(sources, in_place)
         with random.turn([sources[position] for position in self.written]):
-            results = compiled(sources)
+            try:
+                results = self.compiled(sources, in_place)(sources)
+            except Exception as error:
+                checks.locate(error, sources)
+                raise
             for position in reversed(self.written):
                 if in_place:
                     mutation.mark_changed(sources[position])
@@ -58,14 +62,17 @@ class Segment:
         return results
 
 
-def unshared(argument: TensorCore) -> TensorCore:
-    """Return `argument`, or a copy if it shows state that the function might overwrite while still reading it."""
-    array_of(argument)
-    return make(*detached_copy(argument)) if argument._link is not None and root_of(argument)._is_state else argument
+def overlaps_another(argument: TensorCore, siblings: Iterable[TensorCore]) -> bool:
+    """Whether a write to `argument` may change one of `siblings`, which have the same root."""
+    is_unknown = root_of(argument)._has_copied_views
+    return any(x is not argument and (is_unknown or residence.may_overlap(x._data, argument._data)) for x in siblings)
 
 
 class Recorder(Trace):
     """Tensors from outside become inputs, and writes to them are held back until the segment runs.
+
+    An argument's stand-in is a tensor of its own, unless a write must pass between it and another tensor that shares
+    the argument's memory. It then becomes an alias of the argument, and the trace serves this one call.
 
     A `dry` recorder runs only what it must to read a value, and `undo` takes back what that wrote.
     """
@@ -76,6 +83,10 @@ class Recorder(Trace):
         self.is_replayable = True
         self.printed: list[str] = []
         self._originals: dict[int, tuple[TensorCore, Array, Layout]] = {}
+        self._arguments: dict[TensorCore, TensorCore] = {}
+        self._families: dict[TensorCore, list[TensorCore]] = {}
+        """By the root of their arguments, the stand-ins that are still tensors of their own."""
+        self._changed: set[TensorCore] = set()
         self._begin()
 
     def _begin(self) -> None:
@@ -85,6 +96,7 @@ class Recorder(Trace):
         self._written: dict[int, int] = {}
         self._positions: dict[int, int] = {}
         self._made: list[weakref.ref[TensorCore]] = []
+        self.checks = Checks(self._inputs)
 
     def _new_input(self, tensor: TensorCore) -> Value:
         value = placeholder(tensor._layout.spec)
@@ -94,15 +106,52 @@ class Recorder(Trace):
 
     def stand_in(self, argument: TensorCore) -> TensorCore:
         """Return a tensor that stands for whatever is passed in the place of `argument`."""
+        array_of(argument)
         tensor: TensorCore = self.wrap(self._new_input(argument))
-        tensor._is_snapshot = True
+        tensor._is_snapshot, tensor._strides = True, seen_strides(argument)
+        self._arguments[tensor], self._positions[id(tensor)] = argument, len(self.sources) - 1
+        self._families.setdefault(root_of(argument), []).append(tensor)
         return tensor
+
+    def anticipate_write(self, tensor: TensorCore) -> None:
+        if tensor in self._families:
+            self._join(tensor)
+        elif (argument := self._arguments.get(tensor)) is not None:
+            root = root_of(argument)
+            siblings = [self._arguments[x] for x in self._families.get(root, ())]
+            if id(root) in self._current or overlaps_another(argument, siblings):
+                self._join(root)
+            else:
+                self._changed.add(tensor)
+                tensor._strides = None if is_broadcast(argument) else tensor._strides
+
+    def _anticipate_read(self, root: TensorCore) -> None:
+        if not self._changed.isdisjoint(self._families.get(root, ())):
+            self._join(root)
+
+    def _join(self, root: TensorCore) -> None:
+        """Make the stand-ins for `root` and its views aliases of their arguments."""
+        self.is_replayable = False
+        family = self._families.pop(root, [])
+        for tensor in family:
+            if (position := self._positions.get(id(tensor))) is not None:
+                with switched(None):  # The segment may overwrite the root before it is done with this input.
+                    self.sources[position] = make(*detached_copy(self.sources[position]))
+            if tensor in self._changed:
+                mutation.write(self._arguments[tensor], tensor)
+                self._written.pop(id(tensor), None)
+        for tensor in family:
+            self.adopt(tensor, self.read(self._arguments[tensor]))
+            make_alias(tensor, self._arguments[tensor])
 
     def read(self, tensor: TensorCore) -> Value:
         if isinstance(tensor._data, Value):
             return tensor._data
         if tensor._link is not None:
+            if is_broadcast(tensor):
+                self.guard(tensor, "_link")  # A write makes it a tensor of its own.
             return view_value(tensor._link.prim, self.read(tensor._link.parent))
+        self._anticipate_read(tensor)
         if id(tensor) not in self._current:
             self._positions[id(tensor)] = len(self.sources)
             self._current[id(tensor)] = self._new_input(tensor)
@@ -110,6 +159,7 @@ class Recorder(Trace):
 
     def wrap(self, value: Value) -> Any:
         tensor = super().wrap(value)
+        self.checks.note(value)
         self._made.append(weakref.ref(tensor))
         return tensor
 
@@ -123,6 +173,8 @@ class Recorder(Trace):
         elif value.spec != tensor._layout.spec:
             raise RuntimeError("The shape and dtype of a Parameter cannot change inside a compiled function.")
         else:
+            if any(extent > 1 and not step for extent, step in zip(tensor.shape, tensor._layout.strides)):
+                rearrange(tensor, shapes.row_major(tensor.ndim))  # A broadcast has no memory to write to.
             self.read(tensor)
             self._current[id(tensor)] = value
             self._written[id(tensor)] = self._positions[id(tensor)]
@@ -145,7 +197,7 @@ class Recorder(Trace):
 
     def settle(self, tensor: TensorCore) -> None:
         self.is_replayable = False
-        root = root_of(tensor)
+        self._anticipate_read(root := root_of(tensor))
         if isinstance(tensor._data, Value) or isinstance(root._data, Value) or id(root) in self._written:
             self.flush()
 
@@ -188,7 +240,7 @@ class Recorder(Trace):
         for source in [sources[position] for position in segment.written] if self.dry else ():
             self._originals.setdefault(id(source), (source, source._data, source._layout))
         with switched(None):
-            for tensor, result in zip(results, segment.run(sources, may_overwrite=not self.dry)):
+            for tensor, result in zip(results, segment.run(sources, self.checks, may_overwrite=not self.dry)):
                 tensor._data, tensor._layout = result._data, result._layout
             for tensor, owner in followers:
                 tensor._data, tensor._layout = owner._data, owner._layout

@@ -17,7 +17,7 @@ from sporeling.ir.graph import Array
 from sporeling.lib import creation, subscripts, views
 from sporeling.lib.tensor import TensorBase
 from sporeling.runtime import exchange, mutation, residence
-from sporeling.runtime.core import views_of
+from sporeling.runtime.core import seen_strides, views_of
 from sporeling.runtime.state import state
 from sporeling.transforms.jit import clock
 
@@ -198,9 +198,9 @@ class ConversionMethods(TensorBase):
 
     def stride(self, dim: builtins.int | None = None) -> Any:
         """Return the distance in elements between neighbours along `dim`, or a list of it for all axes."""
-        steps = () if self._link is None else self._link.strides
+        steps = seen_strides(self)
         dense = [math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim)]
-        listed = [steps[axis] if steps and self.shape[axis] > 1 else dense[axis] for axis in range(self.ndim)]
+        listed = [steps[axis] if self.shape[axis] > 1 else dense[axis] for axis in range(self.ndim)]
         return listed if dim is None else listed[check.axis("stride", "dim", dim, self.ndim)]
 
     @property
@@ -219,7 +219,7 @@ class ConversionMethods(TensorBase):
 
     def is_contiguous(self) -> builtins.bool:
         """Whether the elements count as lying in row-major order, without gaps."""
-        return self._link is None or self._link.strides == shapes.dense_strides(self.shape)
+        return (self._link is None and self._strides is None) or seen_strides(self) == shapes.dense_strides(self.shape)
 
     def contiguous(self) -> Self:
         """Return this tensor, or a copy if it is not contiguous."""
