@@ -41,6 +41,11 @@ def _class_axis(op: str, scores: T) -> int:
     return min(1, scores.ndim - 1)
 
 
+def _target_name(op: str) -> str:
+    """Layers and operator classes call the classes `labels`, and functions call them `target`."""
+    return "labels" if op[0].isupper() else "target"
+
+
 def _weighted(op: str, scores: T, weight: T | None) -> T:
     return (
         scores
@@ -67,14 +72,14 @@ def nll_loss(
 ) -> T:
     """Return the negated log-probability of each `target` class. The mean is weighted, and skips `ignore_index`."""
     axis, smoothing = _class_axis(op, inputs), check.number(op, "label_smoothing", label_smoothing, 0, 1)
-    check.dtype(op, "target", target.dtype, dtypes.INTEGERS)
+    check.dtype(op, _target_name(op), target.dtype, dtypes.INTEGERS)
     if inputs.ndim > 1 or target.size != 1:
-        check.shape(op, "target", target.shape, inputs.shape[:axis] + inputs.shape[axis + 1 :])
+        check.shape(op, _target_name(op), target.shape, inputs.shape[:axis] + inputs.shape[axis + 1 :])
     labels = astype(target, dtypes.int64).reshaped(shapes.replace(inputs.shape, axis, 1))
     counts = (
         labels == labels if ignore_index is None else not_equal(labels, check.integer(op, "ignore_index", ignore_index))
     )
-    labels = gathering.checked(op, "target", where(counts, labels, 0), inputs.shape[axis], wrap=False)
+    labels = gathering.checked(op, _target_name(op), where(counts, labels, 0), inputs.shape[axis], wrap=False)
     scores = _weighted(op, inputs, weight)
     losses = -with_gradient(Gather(axis)(scores, labels), _picked_rule, [scores, labels], axis)
     if smoothing:
@@ -101,7 +106,7 @@ def cross_entropy(
     scores = activations.log_softmax(input, axis)
     if not target.dtype.is_float:
         return nll_loss(scores, target, weight, ignore_index, reduction, label_smoothing, op)
-    check.shape(op, "target", target.shape, input.shape)
+    check.shape(op, _target_name(op), target.shape, input.shape)
     smoothing = check.number(op, "label_smoothing", label_smoothing, 0, 1)
     shares = astype(target, input.dtype) * (1 - smoothing) + smoothing / max(input.shape[axis], 1)
     # A class that is ruled out by a logit of -inf, and has no share, costs nothing.
