@@ -144,6 +144,13 @@ def test_remembered_views_are_aliases(mode):
     check_gradients(lambda x: _write_through_parts(x * x), noise(3, 2, 4))
 
 
+def test_many_remembered_parts_are_aliases():
+    for _ in TURNS:
+        x = ops.zeros((100, 2))
+        x.unbind()[70][1] = 1
+        assert x.nonzero().tolist() == [[70, 1]]
+
+
 def test_a_diagonal_is_an_alias_in_any_layout():
     convolve = nn.Conv2d(4, 8, 3)
     for _ in TURNS:
@@ -194,3 +201,15 @@ def test_grad_frees_the_result_before_it_goes_back():
     ms.grad(function)(Tensor(X))
     ms.value_and_grad(function)(Tensor(X))
     assert were_alive == [False, True]
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int64, np.uint64, np.float16, np.float32, np.float64])
+def test_single_numbers_compute_as_vectors_do(dtype):
+    is_float = np.dtype(dtype).kind == "f"
+    least, most = (limits := (np.finfo if is_float else np.iinfo)(dtype)).min, limits.max
+    values = np.array([0, 1, 3, 70, least, most, *[np.nan, -0.0, np.inf] * is_float], dtype)
+    a, b = np.repeat(values, len(values)), np.tile(values, len(values))
+    bitwise = [ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor, ops.bitwise_left_shift, ops.bitwise_right_shift]
+    for operator in (ops.add, ops.sub, ops.mul, *([ops.div] if is_float else bitwise)):
+        singles = [operator(Tensor(x), Tensor(y)).asnumpy() for x, y in zip(a, b)]
+        assert_close(np.stack(singles), operator(Tensor(a), Tensor(b)), 0)

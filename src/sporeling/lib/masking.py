@@ -16,7 +16,8 @@ from sporeling.runtime.composite import composite
 
 def nonzero(input: T) -> T:
     """Return a row of int64 coordinates for each element that is not zero."""
-    return as_tensor(np.argwhere(exchange.peek(views.require_tensor("nonzero", "input", input))), dtypes.int64)
+    array = exchange.peek(views.require_tensor("nonzero", "input", input))
+    return as_tensor(np.array(array.nonzero()).T if array.ndim else np.argwhere(array), dtypes.int64)
 
 
 def nonzero_by_axis(input: T) -> tuple[T, ...]:

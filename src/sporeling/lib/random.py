@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from sporeling.lib.types import T
 from sporeling.prims.indexing import Require
 from sporeling.runtime import exchange, mutation, residence
 from sporeling.runtime.composite import composite
+from sporeling.runtime.literals import scalar_tensor
 
 _GOLDEN = 0x9E3779B97F4A7C15
 """The step of the SplitMix64 sequence (Steele, Lea and Flood, 2014), which the keys are drawn from."""
@@ -164,17 +166,22 @@ def _integers_between(low: T, high: T, key: T, shape: Shape, dtype: DType) -> T:
     return _integers(key, shape, first, astype(limit - first, dtypes.uint64), dtype)
 
 
+@cache
+def _range_of(dtype: DType) -> tuple[float, float]:
+    return dtypes.extremes(dtypes.int64 if dtype.is_float or dtype.is_complex else dtype)
+
+
 def integers(key: T, shape: Shape, low: int | T, high: int | T, dtype: DType = dtypes.int64) -> T:
     """Draw integers from `[low, high)`."""
     if isinstance(low, TensorBase) or isinstance(high, TensorBase):
         return _integers_between(as_tensor(low), as_tensor(high), key, shape, dtype)
     first, limit = check.integer("randint", "low", low), check.integer("randint", "high", high)
-    least, most = dtypes.extremes(dtypes.int64 if dtype.is_float or dtype.is_complex else dtype)
+    least, most = _range_of(dtype)
     if not least <= first < limit <= most + 1 or limit - first >= 2**64:
         raise ValueError(
             f"For 'randint', 'low' must be less than 'high', and {dtype} must hold the range, but got {low} and {high}."
         )
-    return _integers(key, shape, as_tensor(first, dtypes.int64), as_tensor(limit - first, dtypes.uint64), dtype)
+    return _integers(key, shape, scalar_tensor(first, dtypes.int64), scalar_tensor(limit - first, dtypes.uint64), dtype)
 
 
 def keep_mask(key: T, shape: Shape, p: float) -> T:

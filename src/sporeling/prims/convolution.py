@@ -7,8 +7,9 @@ All three relate an `image` (batch, channels, *extents), a `weight` (filters, ch
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import gcd, prod
 from typing import Any, ClassVar
 
@@ -87,15 +88,33 @@ class Convolving(Bilinear):
         image = self._padded(image, margins)
         return image, tuple([replace(axis, extent=n, before=0) for axis, n in zip(self.windows, image.shape[2:])])
 
-    def _patches(self, image: Array) -> Array:
-        """Return the windows' contents as (batch, group, channel, window, tap)."""
-        flat, valid = Pooling(self.windows).table()
-        planes = image.reshape(len(image), self.groups, image.shape[1] // self.groups, -1)
-        return np.where(valid, planes[..., flat], 0)
+    def compute(self, a: Array, b: Array) -> Any:
+        return self.twin(Spec.of(a), Spec.of(b))(a, b)
 
-    def _grouped(self, x: Array, axis: int) -> Array:
-        """Split `axis` of a weight or of features by group, and flatten the spatial axes."""
-        return x.reshape(*x.shape[:axis], self.groups, x.shape[axis] // self.groups, *x.shape[axis + 1 : 2], -1)
+    def _places(self, image: Shape) -> Callable[[], Array]:
+        """Return a function that gives where in a flat image the windows read. Padding lies one past the end.
+
+        The table's axes are (batch, group, channel and tap, window). Only a small one is kept between calls.
+        """
+        shape = image[0], self.groups, self._depth(image[1]), prod(self.counts)
+
+        def places() -> Array:
+            flat, valid = Pooling(self.windows).table()
+            starts = np.arange(image[0] * image[1]).reshape(-1, 1, 1) * prod(image[2:])
+            return np.ascontiguousarray(np.where(valid.T, starts + flat.T, prod(image))).reshape(shape)
+
+        return cache(places) if prod(shape) <= 4096 else places
+
+    def _depth(self, channels: int) -> int:
+        return channels // self.groups * prod(self.taps)
+
+    def _patches(self, image: Spec) -> Callable[[Array], Array]:
+        """Return a function that gives an image's elements at `_places`."""
+        places, zero = self._places(image.shape), np.zeros(1, image.dtype.numpy)
+        return lambda array: np.concatenate((array.ravel(), zero)).take(places())
+
+    def _by_group(self, features: Shape) -> Shape:
+        return features[0], self.groups, features[1] // self.groups, prod(self.counts)
 
     def _roles(self, batch: int, channels: int, filters: int) -> tuple[Any, ...]:
         """Return the counters (sample, group, channel, filter), then the image's and the features' channel."""
@@ -114,9 +133,10 @@ class Conv(Convolving):
     def infer(self, image: Spec, weight: Spec) -> Spec:
         return Spec((image.shape[0], weight.shape[0], *self.counts), image.dtype)
 
-    def compute(self, image: Array, weight: Array) -> Array:
-        features: Array = np.einsum("ngcot,gfct->ngfo", self._patches(image), self._grouped(weight, 0))
-        return features.reshape(len(image), len(weight), *self.counts)
+    def twin(self, image: Spec, weight: Spec) -> Callable[..., Array]:
+        patches, shape = self._patches(image), self.infer(image, weight).shape
+        filters = self.groups, weight.shape[0] // self.groups, self._depth(image.shape[1])
+        return lambda x, w: (w.reshape(filters) @ patches(x)).reshape(shape)
 
     def vjp(self, grad: Value, out: Value, image: Value, weight: Value) -> tuple[Value, Value]:
         return (
@@ -145,9 +165,13 @@ class ConvWeight(Convolving):
     def infer(self, image: Spec, features: Spec) -> Spec:
         return Spec((features.shape[1], image.shape[1] // self.groups, *self.taps), image.dtype)
 
-    def compute(self, image: Array, features: Array) -> Array:
-        weight: Array = np.einsum("ngcot,ngfo->gfct", self._patches(image), self._grouped(features, 1))
-        return weight.reshape(features.shape[1], -1, *self.taps)
+    def twin(self, image: Spec, features: Spec) -> Callable[..., Array]:
+        patches, grouped, shape = (
+            self._patches(image),
+            self._by_group(features.shape),
+            self.infer(image, features).shape,
+        )
+        return lambda x, y: np.add.reduce(y.reshape(grouped) @ patches(x).swapaxes(2, 3)).reshape(shape)
 
     def vjp(self, grad: Value, out: Value, image: Value, features: Value) -> tuple[Value, Value]:
         return (
@@ -184,13 +208,17 @@ class ConvTranspose(Convolving):
         extents = [axis.extent for axis in self.windows]
         return Spec((features.shape[0], weight.shape[1] * self.groups, *extents), features.dtype)
 
-    def compute(self, features: Array, weight: Array) -> Array:
-        flat, valid = Pooling(self.windows).table()
-        patches = np.einsum("ngfo,gfct->ngcot", self._grouped(features, 1), self._grouped(weight, 0))
-        extents = [axis.extent for axis in self.windows]
-        image = np.zeros((*patches.shape[:3], prod(extents)), features.dtype)
-        np.add.at(image, (..., flat[valid]), patches[..., valid])  # type: ignore[arg-type]
-        return image.reshape(len(features), -1, *extents)
+    def twin(self, features: Spec, weight: Spec) -> Callable[..., Array]:
+        (shape, dtype), grouped = self.infer(features, weight), self._by_group(features.shape)
+        places, filters = self._places(shape), (*grouped[1:3], self._depth(shape[1]))
+        size = prod(shape)
+
+        def spread(y: Array, w: Array) -> Array:
+            image = np.zeros(size + 1, dtype.numpy)
+            np.add.at(image, places().ravel(), (w.reshape(filters).swapaxes(1, 2) @ y.reshape(grouped)).ravel())
+            return image[:size].reshape(shape)
+
+        return spread
 
     def vjp(self, grad: Value, out: Value, features: Value, weight: Value) -> tuple[Value, Value]:
         return (

@@ -27,8 +27,8 @@ from sporeling.runtime.trace import array_of
 F = TypeVar("F", bound=Callable[..., Any])
 _new_link = tuple.__new__  # Three times as fast as the named tuple's own constructor.
 _BOUNDS = frozenset({int, type(None)})
-_MOST_PARTS = 64
-"""Longer tuples of views are not remembered, which bounds the memory."""
+_FEW_PARTS, _MOST_PARTS = 64, 4096
+"""Of longer tuples of views only a few are remembered, and of still longer ones none, which bounds the memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +156,7 @@ def _route(source: TensorCore, result: TensorCore) -> _Viewed | None:
 def repeatable(function: F) -> F:
     """Speed up a function that returns views of its first argument, by remembering which for plain arguments."""
     known: dict[Hashable, Any] = {}
+    known_long: dict[Hashable, Any] = {}
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -166,13 +167,14 @@ def repeatable(function: F) -> F:
                 key = key, *kwargs, _spelling(tuple(kwargs.values()))
         except (AttributeError, IndexError, KeyError):
             return function(*args, **kwargs)
-        found = known.get(key)
+        found = known.get(key) or known_long.get(key)
         if found is not None:
             return tuple([_attach(source, part) for part in found]) if type(found) is list else _attach(source, found)
         result = function(*args, **kwargs)
         parts = result if type(result) is tuple else [result]
         if len(parts) <= _MOST_PARTS and all(routes := [_route(source, part) for part in parts]):
-            remember(known, key, routes if parts is result else routes[0], 2048)
+            table, limit = (known, 2048) if len(parts) <= _FEW_PARTS else (known_long, 8)
+            remember(table, key, routes if parts is result else routes[0], limit)
         return result
 
     return call  # type: ignore[return-value]

@@ -145,11 +145,13 @@ def logsumexp(input: Tensor, dim: _Axes, keepdim: bool = False) -> Tensor:
     return reductions.logsumexp(input, plain(dim), keepdim)
 
 
+@fused
 def var(input: Tensor, axis: _Axes = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """Return the sum of squared distances from the mean, divided by the count less `ddof`."""
     return reductions.var(input, plain(axis), ddof, keepdims)
 
 
+@fused
 def std(input: Tensor, axis: _Axes = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """Return the square root of `var`."""
     return reductions.std(input, plain(axis), ddof, keepdims)

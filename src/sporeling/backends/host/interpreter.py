@@ -20,6 +20,18 @@ from sporeling.prims.views import Reshape, View
 
 T = TypeVar("T")
 _LARGEST_FOLDED = 2048
+_SYMBOLS: dict[Callable[..., Any], str] = {
+    np.add: "+",
+    np.subtract: "-",
+    np.multiply: "*",
+    np.divide: "/",
+    np.bitwise_and: "&",
+    np.bitwise_or: "|",
+    np.bitwise_xor: "^",
+    np.left_shift: "<<",
+    np.right_shift: ">>",
+}
+"""On NumPy's real scalars, these operators give the same bits as the ufuncs in a tenth of the time."""
 
 # NumPy keeps its error state in a context variable. Entering a prepared context costs a tenth of `np.errstate`.
 QUIET = contextvars.Context()
@@ -44,8 +56,8 @@ def _folded(graph: Graph) -> dict[Value, Array]:
 
 
 def _is_exact(twin: Callable[..., Any], node: Value) -> bool:
-    """Whether `twin` is known to give an array of the node's dtype, which is row-major if the operands are."""
-    if not (isinstance(twin, np.ufunc) and twin.signature is None and node.shape):
+    """Whether `twin` is known to give the node's dtype, and a row-major result if the operands are so."""
+    if not (isinstance(twin, np.ufunc) and twin.signature is None):
         return False
     return bool(twin.resolve_dtypes((*[x.dtype.numpy for x in node.operands], None))[-1] == node.dtype.numpy)
 
@@ -72,9 +84,11 @@ class _Listing:
         self._row_major = {x for x, array in self._known.items() if array.flags.c_contiguous}
         self._row_major |= {x for x, its in zip(graph.inputs, request.strides) if its == shapes.dense_strides(x.shape)}
         self._owners: set[Value] = set()
+        self._scalars = {x: self.name(array[()]) for x, array in self._known.items() if not x.shape}
+        """0-d values as NumPy scalars. Each of the two forms is made from the other when it is first needed."""
         for node in graph.nodes:
             if node not in self._known:
-                self._names[node] = self._computed(node)
+                self._compute(node)
 
     def name(self, constant: object) -> str:
         self._globals[name := f"c{len(self._globals)}"] = constant
@@ -85,18 +99,31 @@ class _Listing:
         self._lines.append(f"{target} = {expression}")
         return target
 
-    def _computed(self, node: Value) -> str:
+    def _array(self, value: Value) -> str:
+        if value not in self._names:
+            self._names[value] = self.assign(f"asarray({self._scalars[value]})")
+        return self._names[value]
+
+    def _scalar(self, value: Value) -> str:
+        if value not in self._scalars:
+            self._scalars[value] = self.assign(f"{self._names[value]}[()]")
+        return self._scalars[value]
+
+    def _compute(self, node: Value) -> None:
         twin = node.prim.twin(*[operand.spec for operand in node.operands])
-        call = f"{self.name(twin)}({', '.join([self._names[operand] for operand in node.operands])})"
         is_exact = _is_exact(twin, node)
-        if is_exact and self._row_major.issuperset(node.operands):
+        if is_exact and (not node.shape or self._row_major.issuperset(node.operands)):
             self._row_major.add(node)
-        is_ready = is_exact or isinstance(node.prim, View)
-        return self.assign(call if is_ready else f"asarray({call}, {self.name(node.dtype.numpy)})")
+        if is_exact and not node.shape and twin in _SYMBOLS and node.dtype.numpy.kind in "iuf":
+            self._scalars[node] = self.assign(f" {_SYMBOLS[twin]} ".join(map(self._scalar, node.operands)))
+        else:
+            call = f"{self.name(twin)}({', '.join(map(self._array, node.operands))})"
+            is_ready = (is_exact and node.shape) or isinstance(node.prim, View)
+            self._names[node] = self.assign(call if is_ready else f"asarray({call}, {self.name(node.dtype.numpy)})")
 
     def owned(self, output: Value) -> str:
         """Name a row-major array of `output` that shares memory with no other result, input or constant."""
-        root, name = root_of(output), self._names[output]
+        root, name = root_of(output), self._array(output)
         is_whole = all(isinstance(view, Reshape) for view in views_of(output))
         is_shared = not (is_whole and root.operands) or root in self._owners or root in self._known
         self._owners.add(root)
