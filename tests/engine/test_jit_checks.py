@@ -97,6 +97,17 @@ def test_other_checks_and_constants_are_named():
     assert _failure(function, [1], [1])[1] == ["return x[a] + x[Tensor(7)] if len(i) == 1 else a"]
 
 
+def test_a_batched_function_is_named_by_the_line_that_calls_it():
+    rows = ms.vmap(lambda row, index: row[index])
+
+    @ms.jit
+    def function(x, i, j):
+        first = rows(x, i)
+        return first + rows(x, j)
+
+    assert _failure(function, [0, 1, 2], [0, 4, 0])[1] == ["return first + rows(x, j)"]
+
+
 def test_a_layer_is_named_by_the_line_that_calls_it():
     class Net(nn.Cell):
         def __init__(self):

@@ -112,7 +112,7 @@ class _Operator:
                 return self.call(tuple(map(_as_list, args)), {name: _as_list(x) for name, x in kwargs.items()})
             if (variant := self._new_variant(tuple(key), args, kwargs, tensors)) is None:
                 return self.body(*args, **kwargs)
-        is_direct = state.is_plain and not devices.opened
+        is_direct = state.is_plain and devices.target() is None and not devices.opened
         if is_direct and variant.on_host is not None:
             (run, layouts), scalars = variant.on_host, variant.scalars
             arrays = []
@@ -125,7 +125,7 @@ class _Operator:
         if has_scalars and variant.scalars is not None:
             tensors = [x if isinstance(x, TensorCore) else scalar_tensor(x, variant.scalars) for x in tensors]
         outputs = variant.function(tensors)
-        if is_direct and not devices.opened:
+        if is_direct:
             compiled = variant.function.compiled(tensors)
             variant.on_host = compiled.bare(), compiled.layouts
             if variant.result is None and not kwargs and 0 < len(args) == len(tensors) < 3:

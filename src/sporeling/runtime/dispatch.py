@@ -10,6 +10,7 @@ from sporeling.prims.views import View
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.function import function_of
 from sporeling.runtime.state import state
+from sporeling.runtime.trace import CHECKING
 from sporeling.runtime.viewing import view
 
 
@@ -18,7 +19,7 @@ def apply(prim: Prim, tensors: Sequence[TensorCore] = ()) -> Any:
     if isinstance(prim, View):
         return view(prim, tensors[0])
     trace = state.trace
-    if trace is not None and not state.tapes:
+    if trace is not None and not state.tapes and not isinstance(prim, CHECKING):
         return trace.wrap(Value(prim, tuple([trace.read(tensor) for tensor in tensors])))
     return function_of(prim, tensors)(tensors)[0]
 

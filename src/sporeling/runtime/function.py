@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sporeling import backends
@@ -13,11 +14,11 @@ from sporeling.base import dtypes
 from sporeling.base.bounded import remember
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request
-from sporeling.ir.graph import Graph, Prim, Value, placeholder
+from sporeling.ir.graph import Graph, Prim, Value, ancestry, placeholder
 from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import state
-from sporeling.runtime.trace import array_of
+from sporeling.runtime.trace import CHECKING, array_of
 
 if TYPE_CHECKING:
     from sporeling.backends.cuda.gpu import Gpu
@@ -73,9 +74,17 @@ class Function:
     def evaluate(self, tensors: Sequence[TensorCore]) -> list[Any]:
         """Return the results, without recording."""
         trace = state.trace
-        if trace is not None:
-            return [trace.wrap(value) for value in self.graph.inline([trace.read(tensor) for tensor in tensors])]
-        return self.compiled(tensors)(tensors)
+        if trace is None:
+            return self.compiled(tensors)(tensors)
+        inputs = [trace.read(tensor) for tensor in tensors]
+        outputs = self.graph.inline(inputs)
+        if self._has_checks:
+            trace.note_checks(ancestry(outputs, inputs))
+        return list(map(trace.wrap, outputs))
+
+    @cached_property
+    def _has_checks(self) -> bool:
+        return any(isinstance(node.prim, CHECKING) for node in self.graph.nodes)
 
     def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
         parents = tape.edges_of(tensors)

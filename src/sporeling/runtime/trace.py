@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sporeling.backends.cuda.arrays import DeviceArray
 from sporeling.base import trees
 from sporeling.ir.graph import Graph, Input, Spec, Value, placeholder
 from sporeling.prims.constants import literal
+from sporeling.prims.indexing import Positions, Require
+from sporeling.prims.repeating import Repeating
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import switched
+
+CHECKING = (Require, Positions, Repeating)
+"""The primitives that check elements when they run, or whose body may."""
 
 
 class Trace:
@@ -41,6 +46,9 @@ class Trace:
         """Run what it takes for `tensor` to hold its present value as an array."""
         if isinstance(tensor._data, Value):
             raise TypeError("This argument must be a Python value, but a Tensor was given.")
+
+    def note_checks(self, values: Iterable[Value]) -> None:
+        """Note that the operator which is being called made `values`, some of which are `CHECKING`."""
 
     def guard(self, holder: object, attribute: str) -> None:
         """Note that what is being traced depends on the present value of an attribute."""

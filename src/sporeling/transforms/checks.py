@@ -8,7 +8,7 @@ from __future__ import annotations
 import inspect
 import traceback
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from sporeling.prims.indexing import Positions, Require
 from sporeling.prims.repeating import Repeating
 from sporeling.runtime.core import TensorCore
 from sporeling.runtime.function import Function
+from sporeling.runtime.trace import CHECKING
 
 R = TypeVar("R")
 _OURS = frozenset({"mindspore", "sporeling"})
@@ -49,36 +50,31 @@ def _can_raise(prim: Prim, error: Exception) -> bool:
 class Checks:
     """The values of one segment that can fail, with the frames that made each."""
 
-    def __init__(self, inputs: Collection[Value]) -> None:
-        self._inputs = inputs
-        self._seen: set[Value] = set()
+    def __init__(self) -> None:
+        self.graph = Graph((), ())
+        """The segment as it was traced, once it is complete."""
         self._stacks: dict[Value, _Stack] = {}
 
-    def note(self, value: Value) -> None:
-        """Ascribe the checks in `value` that are new to the operator that is being called."""
-        pending = [value]
-        while pending:
-            if (value := pending.pop()) not in self._seen:
-                self._seen.add(value)
-                pending += value.operands
-                if isinstance(value.prim, (Require, Positions, Repeating)):
-                    self._stacks[value] = _stack()
+    def note(self, values: Iterable[Value]) -> None:
+        """Ascribe the checks among `values` to the operator that is being called."""
+        self._stacks |= dict.fromkeys([value for value in values if isinstance(value.prim, CHECKING)], _stack())
 
     def locate(self, error: Exception, sources: Sequence[TensorCore]) -> None:
         """Add a note to `error`, which the segment raised for `sources`, if its origin is certain."""
-        suspects = sorted([x for x in self._stacks if _can_raise(x.prim, error)], key=lambda value: value.serial)
-        if len({self._stacks[suspect] for suspect in suspects}) > 1:
-            suspects = self._first_to_fail(suspects, error, sources)
-        if suspects and (stack := self._stacks[suspects[0]]):
+        # A check that only the derivative still repeats is noted, but is not in the graph.
+        suspects = [x for x in {*self._stacks, *self.graph.nodes} if _can_raise(x.prim, error)]
+        if len(set(map(self._stacks.get, suspects))) > 1:
+            suspects = self._first_to_fail(sorted(suspects, key=lambda value: value.serial), error, sources)
+        if suspects and (stack := self._stacks.get(suspects[0])):
             error.add_note("The failing operator was called from:\n" + "".join(traceback.format_list(stack)).rstrip())
 
     def _first_to_fail(self, suspects: list[Value], error: Exception, sources: Sequence[TensorCore]) -> list[Value]:
-        """Run ever fewer checks again, which a failure allows since it changes no input. Give `error` the message."""
+        """Bisect by running the checks again, as a failure changes no input. `error` gets the first one's message."""
 
         @cache
         def failure(last: int) -> Exception | None:
             try:
-                Function(Graph(self._inputs, suspects[: last + 1])).evaluate(sources)
+                Function(Graph(self.graph.inputs, suspects[: last + 1])).evaluate(sources)
             except Exception as found:
                 return found
             return None

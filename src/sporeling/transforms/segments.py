@@ -96,7 +96,7 @@ class Recorder(Trace):
         self._written: dict[int, int] = {}
         self._positions: dict[int, int] = {}
         self._made: list[weakref.ref[TensorCore]] = []
-        self.checks = Checks(self._inputs)
+        self.checks = Checks()
 
     def _new_input(self, tensor: TensorCore) -> Value:
         value = placeholder(tensor._layout.spec)
@@ -159,7 +159,6 @@ class Recorder(Trace):
 
     def wrap(self, value: Value) -> Any:
         tensor = super().wrap(value)
-        self.checks.note(value)
         self._made.append(weakref.ref(tensor))
         return tensor
 
@@ -189,6 +188,9 @@ class Recorder(Trace):
             return result
         return trees.map_leaves(lambda x: self.wrap(self.read(x)) if is_written(x) else x, result, TensorCore)
 
+    def note_checks(self, values: Iterable[Value]) -> None:
+        self.checks.note(values)
+
     def guard(self, holder: object, attribute: str) -> None:
         self.guards.setdefault((id(holder), attribute), (holder, attribute, getattr(holder, attribute)))
 
@@ -216,7 +218,7 @@ class Recorder(Trace):
         )
         if any(isinstance(node.prim, Input) for node in graph.nodes):
             raise RuntimeError("A Tensor that was left behind by an unfinished compiled function has no value.")
-        written = tuple(self._written.values())
+        self.checks.graph, written = graph, tuple(self._written.values())
         key = graph.structure(), written
         return _segments.get(key) or remember(_segments, key, Segment(graph, written), 256)
 
