@@ -89,14 +89,17 @@ class _Replay:
 
     def _writes_stay_apart(self, arguments: list[TensorCore]) -> bool:
         """Whether nothing that the function writes to shares memory with another input, as when it was traced."""
-        families: dict[int, list[TensorCore]] = {}
         for argument in arguments:
+            if self._is_written.get(id(root_of(argument))):
+                return False
+        families: dict[int, list[TensorCore]] = {}
+        for argument in arguments if self.updates else ():
             families.setdefault(id(root_of(argument)), []).append(argument)
         for position, _ in self.updates:
             root = id(root_of(arguments[position]))
             if root in self._is_written or overlaps_another(arguments[position], families[root]):
                 return False
-        return not any(map(self._is_written.get, families))
+        return True
 
     def __call__(self, arguments: list[TensorCore]) -> Any:
         slots = arguments + self.segment.run(arguments + self.captured, self.checks)

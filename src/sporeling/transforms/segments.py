@@ -126,7 +126,7 @@ class Recorder(Trace):
                 tensor._strides = None if is_broadcast(argument) else tensor._strides
 
     def _anticipate_read(self, root: TensorCore) -> None:
-        if not self._changed.isdisjoint(self._families.get(root, ())):
+        if self._changed and not self._changed.isdisjoint(self._families.get(root, ())):
             self._join(root)
 
     def _join(self, root: TensorCore) -> None:
