@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sporeling import backends
@@ -10,13 +11,14 @@ from sporeling.backends import devices
 from sporeling.backends.devices import GpuTarget
 from sporeling.backends.host.interpreter import Interpreter
 from sporeling.base import dtypes
+from sporeling.base.bounded import remember
 from sporeling.compiler import autodiff
 from sporeling.compiler.layout import Request
-from sporeling.ir.graph import Graph
+from sporeling.ir.graph import Graph, Prim, Value, ancestry, placeholder
 from sporeling.runtime import residence, tape
 from sporeling.runtime.core import Layout, TensorCore, make
 from sporeling.runtime.state import state
-from sporeling.runtime.trace import array_of
+from sporeling.runtime.trace import CHECKING, array_of
 
 if TYPE_CHECKING:
     from sporeling.backends.cuda.gpu import Gpu
@@ -72,9 +74,17 @@ class Function:
     def evaluate(self, tensors: Sequence[TensorCore]) -> list[Any]:
         """Return the results, without recording."""
         trace = state.trace
-        if trace is not None:
-            return [trace.wrap(value) for value in self.graph.inline([trace.read(tensor) for tensor in tensors])]
-        return self.compiled(tensors)(tensors)
+        if trace is None:
+            return self.compiled(tensors)(tensors)
+        inputs = [trace.read(tensor) for tensor in tensors]
+        outputs = self.graph.inline(inputs)
+        if self._has_checks:
+            trace.note_checks(ancestry(outputs, inputs))
+        return list(map(trace.wrap, outputs))
+
+    @cached_property
+    def _has_checks(self) -> bool:
+        return any(isinstance(node.prim, CHECKING) for node in self.graph.nodes)
 
     def __call__(self, tensors: Sequence[TensorCore]) -> list[Any]:
         parents = tape.edges_of(tensors)
@@ -106,6 +116,19 @@ class Function:
             forward, saved, backward = autodiff.split(self.graph, needs)
             found = self._splits[needs] = Function(forward), saved, _Derivative(backward, len(needs))
         return found
+
+
+_functions: dict[Hashable, Function] = {}
+
+
+def function_of(prim: Prim, tensors: Sequence[TensorCore]) -> Function:
+    """Return one primitive as a function of such tensors."""
+    key = (prim, *[tensor._layout for tensor in tensors])
+    found = _functions.get(key)
+    if found is None:
+        inputs = tuple([placeholder(tensor._layout.spec) for tensor in tensors])
+        found = remember(_functions, key, Function(Graph(inputs, [Value(prim, inputs)])), 4096)
+    return found
 
 
 class _Derivative:
