@@ -77,7 +77,7 @@ def test_kernels_compile_for_other_processors(machine, monkeypatch):
         return ops.softmax(pooled.reshape(4, -1) @ pooled.reshape(4, -1).T).astype(ms.float16)
 
     monkeypatch.setattr(target, "current", lambda: machine)
-    monkeypatch.setattr(target, "load", lambda text: len(machine.compile(text)))
+    monkeypatch.setattr(loader.Library, "load", lambda _, text: len(machine.compile(text)))
     program = Program(request_for(with_gradients(network, 2), [noise(4, 35, 21, 21), noise(35, 35, 3, 3)]), True)
     assert all(isinstance(step, Launch) for step in program.steps)
     assert f"<{machine.vector_bytes // 4} x float>" in program.steps[0].code + program.steps[1].code

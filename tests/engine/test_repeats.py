@@ -77,6 +77,7 @@ def test_tensors_in_a_subclass_of_list_are_read_on_every_call():
         parts = Batch([Tensor(X + turn), Tensor(X)])
         results = ops.addn(parts), ops.concat(parts), ops.stack(tensors=parts), first(parts)
         assert_close(results, (2 * X + turn, np.vstack([X + turn, X]), np.stack([X + turn, X]), X + turn))
+        assert_close(list(ms.grad(lambda parts: parts[0] * parts[1])(parts)), [X, X + turn])
 
 
 @pytest.mark.parametrize("kind", [int, np.int16, np.int64, np.uint64])

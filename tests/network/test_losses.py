@@ -6,7 +6,7 @@ from scipy import special
 from mindspore import Tensor, mint, nn, ops
 from mindspore.mint.nn import functional as F
 from mindspore.ops.operations import _grad_ops as G
-from tests.harness import Case, Refusal, RefusalTable, ValueTable, assert_close, noise
+from tests.harness import Case, Refusal, RefusalTable, ValueTable, noise
 from tests.network.references import bound, first, ones, single, slopes
 
 X, Y, Z = [2 * noise(3, 4, seed=seed) for seed in range(3)]
@@ -377,8 +377,3 @@ class TestRefusals(RefusalTable):
         Refusal("ctc-label", lambda: nn.CTCLoss()(ones(2, 1, 3), Tensor([[3]]), (2,), (1,)), ValueError, "'targets'"),
         Refusal("ctc-length", lambda: nn.CTCLoss()(ones(2, 1, 3), Tensor([[1]]), (3,), (1,)), ValueError, "got 3"),
     )
-
-
-def test_the_class_minus_one_has_no_loss(mode):
-    loss = mode.run(nn.SoftmaxCrossEntropyWithLogits(True), Tensor(X), Tensor([2, -1, 3]))
-    assert_close(loss, -special.log_softmax(X, 1)[ROWS, LABELS] * np.float32([1, 0, 1]))

@@ -39,7 +39,7 @@ options = Options()
 opened: dict[int, Gpu] = {}
 """The GPUs that this process has used. While there is none, all tensors are on the host."""
 on_opening: list[Callable[[], None]] = []
-"""What to call before the first tensor can be on a GPU."""
+"""What to call when the device changes, and before the first tensor can be on a GPU."""
 
 _wanted: tuple[str, int] | None = None
 _is_settled = _is_forked = False
@@ -93,6 +93,8 @@ def select(kind: str, number: int = 0) -> None:
     global _wanted, _is_settled
     with _lock:
         _wanted, _is_settled = usable(kind, number), False
+        for notify in on_opening:
+            notify()
 
 
 def configure(**changes: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Self, TypeVar
 
 L = TypeVar("L")
@@ -27,9 +28,13 @@ def map_leaves(function: Callable[[L], Any], tree: Any, leaf: type[L] | tuple[ty
         items = [map_leaves(function, item, leaf) for item in tree]
         return kind(*items) if hasattr(tree, "_fields") else tuple(items)
     if isinstance(tree, dict):
-        copy = tree.copy()
-        copy.update({key: map_leaves(function, item, leaf) for key, item in tree.items()})
-        return copy
+        mapping = tree.copy()
+        mapping.update({key: map_leaves(function, item, leaf) for key, item in tree.items()})
+        return mapping
+    if isinstance(tree, list):
+        sequence = copy(tree)
+        sequence[:] = [map_leaves(function, item, leaf) for item in tree]
+        return sequence
     if isinstance(tree, Node):
         twin = object.__new__(kind)
         vars(twin).update(map_leaves(function, vars(tree), leaf))
@@ -45,6 +50,6 @@ def leaves(tree: Any, leaf: type[L]) -> list[L]:
     if type(tree) is tuple or type(tree) is list:
         for item in tree:
             found += (item,) if isinstance(item, leaf) else leaves(item, leaf)
-    elif isinstance(tree, (tuple, dict, Node)):
+    elif isinstance(tree, (tuple, list, dict, Node)):
         map_leaves(found.append, tree, leaf)
     return found

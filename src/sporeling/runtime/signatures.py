@@ -19,7 +19,7 @@ def describe(argument: Any, tensors: list[Any]) -> Any:
     kind = type(argument)
     if kind in PLAIN:
         return argument
-    if kind is list or isinstance(argument, tuple):  # Trees do not enter a subclass of list.
+    if kind is list or isinstance(argument, tuple):  # A subclass of list may have attributes too.
         key: list[Any] = [kind]
         for item in argument:
             key.append(item if type(item) is int else describe(item, tensors))

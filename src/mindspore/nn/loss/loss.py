@@ -192,9 +192,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         else:
             labels = views.require_tensor(op, "labels", labels).astype(logits.dtype)
         if not (self.sparse and self._moved):
-            # Compat: the class -1 has no loss, except that the mean refuses it.
-            ignored = -1 if self.sparse and self.reduction != "mean" else None
-            return losses.cross_entropy(logits, labels, None, ignored, self.reduction, 0.0, op)
+            return losses.cross_entropy(logits, labels, None, None, self.reduction, 0.0, op)
         classes = logits.shape[1]
         chosen = gathering.one_hot(gathering.checked(op, "labels", labels, classes, wrap=False), classes)
         shares = chosen.astype(logits.dtype) * (1 - self._moved - self._share) + self._share
