@@ -4,29 +4,19 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import json
 import re
 import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
-from run import run
 from sweep_cases import CASES, RANDOM, arrays
+from turns import Outcome, Step, race, serve, servers
 
 KINDS = ("large", "large gradient", "tiny", "tiny gradient")
-
-
-def median_time(call: Callable[[], Any]) -> float:
-    times, deadline = [], time.perf_counter() + 0.02
-    while len(times) < 5 or time.perf_counter() < deadline:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
 
 
 def function_of(spelling: Any, module: Any) -> Callable[..., Any]:
@@ -59,16 +49,30 @@ def calls(framework: Any, row: tuple[Any, ...], given: dict[str, np.ndarray]) ->
     ]
 
 
-def work(name: str, pattern: str) -> None:
-    framework, sizes = importlib.import_module(name), {"large": arrays(True), "tiny": arrays(False)}
-    for case, row in (CASES | RANDOM).items():
-        for size, given in sizes.items() if re.search(pattern, case) else ():
-            for suffix, call in zip(("", " gradient"), calls(framework, row, given)):
-                total = float(np.abs(np.nan_to_num(call()), dtype=np.float64).sum())
-                print(
-                    "RESULT",
-                    json.dumps({"case": case, "kind": size + suffix, "total": total, "seconds": median_time(call)}),
-                )
+def prepare(framework: Any, sizes: dict[str, dict[str, np.ndarray]], name: str) -> tuple[Step, Callable[[], Outcome]]:
+    case, _, kind = name.partition(": ")
+    found = calls(framework, (CASES | RANDOM)[case], sizes[kind.split()[0]])[kind.endswith("gradient") :]
+    if not found:
+        raise NotImplementedError("no gradient")
+    total = float(np.abs(np.nan_to_num(found[0]()), dtype=np.float64).sum())
+    return found[0], lambda: {"total": total}
+
+
+def measure(pattern: str, peers: str) -> dict[str, dict[str, float]]:
+    """Return PyTorch's time over ours, by kind and operator."""
+    ratios: dict[str, dict[str, float]] = {kind: {} for kind in KINDS}
+    pythons = {"mindspore": sys.executable, "torch": peers}
+    with servers({name: (python, "sweep.py", "--worker", name) for name, python in pythons.items()}) as processes:
+        for case, kind in product([case for case in CASES | RANDOM if re.search(pattern, case)], KINDS):
+            ours, theirs = race(processes, f"{case}: {kind}", 0.04, 5).values()
+            if "error" in theirs:
+                continue
+            if "error" in ours:
+                sys.exit(f"{case}, {kind}: {ours['error']}")
+            if case not in RANDOM and not np.isclose(ours["total"], theirs["total"], rtol=1e-3):
+                print(f"{case}, {kind}: the results differ")
+            ratios[kind][case] = theirs["seconds"] / ours["seconds"]
+    return ratios
 
 
 def main() -> None:
@@ -78,18 +82,11 @@ def main() -> None:
     parser.add_argument("--worker", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.worker:
-        work(options.worker, options.k)
+        serve(partial(prepare, importlib.import_module(options.worker), {"large": arrays(True), "tiny": arrays(False)}))
         return
-    ours, theirs = [
-        {(x["case"], x["kind"]): x for x in run(python, "sweep.py", "--worker", name, "-k", options.k)}
-        for name, python in (("mindspore", sys.executable), ("torch", options.peers))
-    ]
-    for (case, kind), outcome in theirs.items():
-        if case not in RANDOM and not np.isclose(ours[case, kind]["total"], outcome["total"], rtol=1e-3):
-            print(f"{case}, {kind}: the results differ")
+    results = measure(options.k, options.peers)
     print("| Inputs | Operators | Geometric mean | More than 2x slower |\n| --- | --- | --- | --- |")
-    for kind in KINDS:
-        ratios = {case: x["seconds"] / ours[case, kind]["seconds"] for (case, its), x in theirs.items() if its == kind}
+    for kind, ratios in [pair for pair in results.items() if pair[1]]:
         slow = sorted((ratio, case) for case, ratio in ratios.items() if ratio < 0.5)
         listed = ", ".join(f"{case} {ratio:.2f}" for ratio, case in slow)
         print(f"| {kind} | {len(ratios)} | {statistics.geometric_mean(ratios.values()):.2f} | {len(slow)}: {listed} |")
