@@ -195,3 +195,14 @@ def test_unique_of_integers_in_a_narrow_range(dtype):
     x = np.random.default_rng(0).integers(-120, 120, 300).astype(dtype)
     for result, expected in zip(mint.unique(Tensor(x), True, True, True), np.unique(x, False, True, True)):
         np.testing.assert_array_equal(result.asnumpy(), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.uint8, np.int64])
+@pytest.mark.parametrize(("extent", "side"), [(0, "left"), (1, "right"), (64, "left"), (301, "right")])
+def test_searching_for_many_values(dtype, extent, side):
+    pool = np.array([0, 1, 5, 200] + ([-0.0, -np.inf, np.inf, np.nan] if dtype(0).dtype.kind == "f" else []), dtype)
+    random = np.random.default_rng(0)
+    rows, values = np.sort(random.choice(pool, (2, extent))), random.choice(np.append(pool, dtype(3)), (2, 4500))
+    expected = np.array([np.searchsorted(row, wanted, side) for row, wanted in zip(rows, values)])
+    assert_close(ops.searchsorted(Tensor(rows), Tensor(values), side=side), expected)
+    assert_close(ops.searchsorted(Tensor(rows[0]), Tensor(values), side=side), np.searchsorted(rows[0], values, side))

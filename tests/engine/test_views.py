@@ -77,7 +77,7 @@ def test_a_write_does_not_disturb_what_the_tape_saved(mode):
 
 @pytest.mark.cpu
 def test_layout_does_not_change_what_is_an_alias():
-    x = nn.Conv2d(4, 8, 3)(Tensor(noise(2, 4, 20, 20)))
+    x = nn.Conv2d(4, 16, 3)(Tensor(noise(2, 4, 20, 20)))
     assert not x._data.flags.c_contiguous
     flat, gathered = x.reshape(2, -1), x.permute(0, 2, 3, 1).reshape(-1)
     flat[1, 0] = 5

@@ -10,12 +10,15 @@ from sporeling.base import check, dtypes
 from sporeling.base.dtypes import ORDERED, DType
 from sporeling.ir import loops
 from sporeling.ir.graph import Array, Spec
-from sporeling.lib import gathering, joining, logic, reductions, views
-from sporeling.lib.creation import astype, iota
+from sporeling.lib import arithmetic, gathering, joining, logic, reductions, views
+from sporeling.lib.creation import astype, iota, zeros_like
 from sporeling.lib.host import host_call
 from sporeling.lib.types import T
 from sporeling.prims.indexing import Gather
 from sporeling.runtime.composite import composite
+
+_FEW_COMPARISONS = 4096
+"""NumPy is through with these before the passes of a bisection are set up."""
 
 
 def _keys(values: Array, xp: Any = np) -> Any:
@@ -129,22 +132,23 @@ def in_top_k(x1: T, x2: T, k: int) -> T:
     return is_class & is_near_top & reductions.all(logic.isfinite(x1), 1)
 
 
-def _search_line(line: Array, values: Array, right: bool) -> Any:
-    if not (_is_quicker_without_keys(line) and _is_quicker_without_keys(values)):
-        line, values = _keys(line), _keys(values)
-    return line.searchsorted(values, "right" if right else "left")
+def _search_few(rows: Array, values: Array, right: bool) -> Any:
+    if rows.ndim > 1:
+        return (np.less_equal if right else np.less)(_keys(rows)[..., None, :], _keys(values)[..., None]).sum(-1)
+    if not (_is_quicker_without_keys(rows) and _is_quicker_without_keys(values)):
+        rows, values = _keys(rows), _keys(values)
+    return rows.searchsorted(values, "right" if right else "left")
 
 
-def _search_rows(rows: Array, values: Array, right: bool) -> Any:
-    """Bisect all rows at once, deciding the bits of each answer from the highest down."""
-    wanted, extent = _keys(values), rows.shape[-1]
-    if values.size * extent <= 4096:  # So few pairs are compared sooner than the passes are set up.
-        return (np.less_equal if right else np.less)(_keys(rows)[..., None, :], wanted[..., None]).sum(-1)
-    found = np.zeros(values.shape, np.int64)
+def _bisect(rows: T, values: T, right: bool) -> T:
+    """Search rows that have the rank of `values` all at once, deciding the bits of each answer from the highest."""
+    extent, is_nan = rows.shape[-1], values != values
+    found = zeros_like(values, dtype=dtypes.int32 if extent < 1 << 30 else dtypes.int64)
     for bit in reversed(range(extent.bit_length())):
         trial = found + (1 << bit)
-        last = _keys(np.take_along_axis(rows, np.minimum(trial, extent) - 1, -1))
-        np.copyto(found, trial, where=(trial <= extent) & (last <= wanted if right else last < wanted))
+        last = Gather(rows.ndim - 1)(rows, astype(arithmetic.minimum(trial, extent) - 1, dtypes.int64))
+        is_before = (last <= values) | is_nan if right else (last < values) | (is_nan & (last == last))
+        found = logic.where((trial <= extent) & is_before, trial, found)
     return found
 
 
@@ -162,5 +166,9 @@ def searchsorted(sorted_sequence: T, values: T | float, right: bool, dtype: DTyp
             f" but got shapes {rows.shape} and {wanted.shape}."
         )
     check.dtype("searchsorted", "the result", dtype, dtypes.INDICES)
-    search, operands = _search_line if rows.ndim == 1 else _search_rows, [*map(views.stop_gradient, (rows, wanted))]
-    return host_call(search, operands, [Spec(wanted.shape, dtype)], check.boolean("searchsorted", "right", right))[0]
+    check.boolean("searchsorted", "right", right)
+    rows, wanted = views.stop_gradient(rows), views.stop_gradient(wanted)
+    if wanted.size * (1 if rows.ndim == 1 else rows.shape[-1]) <= _FEW_COMPARISONS:
+        return host_call(_search_few, [rows, wanted], [Spec(wanted.shape, dtype)], right)[0]
+    found = _bisect(rows, views.flatten(wanted) if rows.ndim == 1 else wanted, right)
+    return astype(found, dtype).reshaped(wanted.shape)

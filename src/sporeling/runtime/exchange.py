@@ -90,19 +90,19 @@ class _Loan:
     def __init__(self, tensor: TensorCore, array: Array) -> None:
         self.array = array
         self.__array_interface__ = array.view(f"V{array.itemsize}").__array_interface__
-        loans.setdefault(id(tensor), weakref.WeakSet()).add(self)
-        weakref.finalize(self, _end_loan, tensor)
+        token = object()
+        _loans[token] = id(tensor)
+        weakref.finalize(self, _end_loan, tensor, token)
 
 
-loans: dict[int, weakref.WeakSet[_Loan]] = {}
-"""By the `id` of a state tensor, the arrays through which users may change it unnoticed."""
+_loans: dict[object, int] = {}
+"""For each array through which users may change a state tensor unnoticed, the tensor's `id`."""
 _displaced: dict[int, tuple[weakref.ref[TensorCore], Order]] = {}
 
 
-def _end_loan(tensor: TensorCore) -> None:
+def _end_loan(tensor: TensorCore, token: object) -> None:
     tensor._version += 1
-    if not list(loans.get(id(tensor), ())):
-        loans.pop(id(tensor), None)
+    del _loans[token]
 
 
 def share(tensor: TensorCore) -> Array:
@@ -136,9 +136,9 @@ def share(tensor: TensorCore) -> Array:
 
 def restore_layouts() -> None:
     """Move state that `share` made row-major back to its faster layout, once no array of it is left."""
-    for key in [key for key in _displaced if key not in loans] if _displaced else ():
-        reference, order = _displaced.pop(key)
-        if (tensor := reference()) is not None and tensor.ndim == len(order):
+    for key in set(_displaced) - set(_loans.values()) if _displaced else ():
+        reference, order = _displaced.pop(key, (None, ()))  # Another thread may have come first.
+        if reference and (tensor := reference()) is not None and tensor.ndim == len(order):
             rearrange(tensor, order)
 
 
