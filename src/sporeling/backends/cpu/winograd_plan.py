@@ -260,7 +260,7 @@ def _best(problem: Problem, threads: int, machine: target.Target) -> Plan | None
     )
     columns = round_up(problem.columns, nominal.tile.columns)
     direct = problem.results * problem.depth * columns / (2 * nominal.tile.lanes)
-    if nominal.cost(1) > (1 if problem.is_gradient else 0.92) * direct:
+    if nominal.cost(1) > (1.15 if problem.is_gradient else 0.92) * direct:
         return None
     if problem.is_gradient:
         return nominal
