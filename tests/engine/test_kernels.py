@@ -300,6 +300,14 @@ def test_results_that_share_memory(seed, specialized):
     agree(with_gradients(block, 3), arrays, specialized, 1e-3)
 
 
+@seeds(12)
+def test_windows_that_step_by_three_or_four(seed, specialized):
+    draw = Draw(seed)
+    windows = geometry.sliding("pool", 1, draw.between(2, 7), draw.pick([3, 4, 4]), "valid")
+    x = draw.random.standard_normal((2, 3, draw.between(200, 700))).astype(draw.pick([np.float32, np.float64]))
+    agree(lambda x: (pooling.max_pool(x, windows), pooling.avg_pool(x, windows), x[..., 1::4] * 2), [x], specialized)
+
+
 @seeds(8)
 def test_very_short_rows(seed, specialized):
     draw = Draw(seed)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from math import prod
 
-from sporeling.backends.cpu import packing, streams
+from sporeling.backends.cpu import packing, streams, vectors
 from sporeling.backends.cpu.launch import CpuEmitter
 from sporeling.backends.llvm import arithmetic, elementary
 from sporeling.backends.llvm.builder import Reg
-from sporeling.backends.llvm.emitter import WIDE_WINDOW, is_unrolled
+from sporeling.backends.llvm.emitter import is_unrolled
 from sporeling.backends.llvm.folds import State
 from sporeling.backends.llvm.frames import Frame
 from sporeling.backends.llvm.recipes import Launch
@@ -16,14 +16,11 @@ from sporeling.base.settings import settings
 from sporeling.base.shapes import ceil_div, round_up
 from sporeling.compiler.interior import Interior, interior
 from sporeling.compiler.nests import (
-    NEAR,
     crossing,
-    far_loads,
     is_plain,
     is_repeatable,
     jam,
     jam_windows,
-    limiting,
     merge_loops,
     split_reductions,
     step_of,
@@ -50,55 +47,14 @@ _ROWS_AHEAD = 8
 def launches(kernel: Kernel, specialized: bool, is_split: bool = False) -> list[Launch]:
     """Generate the code for `kernel`."""
     kernel = merge_loops(kernel)
-    if _has_stubby_rows(kernel):
+    if vectors.has_stubby_rows(kernel):
         kernel = unroll_last(kernel) or kernel
-    across = _vector_loop(kernel)
+    across = vectors.vector_loop(kernel)
     length = _LONGEST_ROW if across is None else _LONGEST_COLUMN if across.extent <= 512 else _MOST_STREAMS
     passes = None if is_split else split_reductions(kernel, length)
     if passes:
         return [*launches(passes[0], specialized, True), *launches(passes[1], specialized)]
     return [_Nest(jam(kernel, across), across, specialized).launch()]
-
-
-def _has_stubby_rows(kernel: Kernel) -> bool:
-    """Whether costly functions would fill few lanes of a vector along the innermost loop."""
-    if len(kernel.loops) < 2 or kernel.serial or kernel.loops[-1].extent > NEAR or kernel.loops[-2].extent < 64:
-        return False
-    return any(expr.op in arithmetic.FUNCTIONS for expr in kernel.expressions())
-
-
-def _vector_loop(kernel: Kernel) -> Var | None:
-    """Return the loop to run in vectors, or None where reductions do better with vectors of their own."""
-    if not kernel.loops or kernel.loops[-1] in kernel.serial | limiting(kernel):
-        return None
-    last = kernel.loops[-1]
-    if kernel.stores[0].value.op == "running":
-        return last if step_of(kernel.stores[0].address, last) == 1 else None
-    if last.extent < 4 and len(kernel.loops) > 1 and _weight(kernel.expressions()) < 8:
-        return None  # A masked vector costs more than these few moves.
-    for expr in kernel.expressions():
-        if expr.op == "reduce" and last in expr.variables:
-            own = expr.attr.over[-1]
-            if own.extent >= (WIDE_WINDOW if is_unrolled(expr) else 4) and (far_loads(expr, own), own.extent < 8) < (
-                far_loads(expr, last),
-                last.extent < 8,
-            ):
-                return None
-    return last
-
-
-def _weight(expressions: list[Expr]) -> int:
-    return sum(16 if expr.op in arithmetic.FUNCTIONS else expr.dtype is not loops.INDEX for expr in expressions)
-
-
-def _unroll(totals: list[Expr], expressions: list[Expr]) -> int:
-    """Choose how many vectors a loop takes at once, to hide the latency of running totals and of polynomials."""
-    registers = sum(max(1, arg.dtype.itemsize // 4) for e in totals for arg in e.args if arg.dtype is not loops.INDEX)
-    if not registers:
-        if all(expr.dtype.itemsize == 1 for expr in expressions if expr.dtype is not loops.INDEX):
-            return 4
-        return 4 if any(expr.op in elementary.FUNCTIONS for expr in expressions) and _weight(expressions) < 48 else 1
-    return 1 if registers > 5 else 4 if registers <= 2 and _weight(expressions) < 48 else 2
 
 
 class _Nest:
@@ -115,7 +71,7 @@ class _Nest:
         self.interior = interior(self.kernel) if is_whole else None
         self.target, self.owners = self._scattered_row(), 1
         self.indexed = streams.indexed_rows(self.kernel) if across and not (self.shifts or self.crossed) else []
-        self.emitter = CpuEmitter(kernel, specialized, 1 if self.shifts else _unroll(totals, self.expressions))
+        self.emitter = CpuEmitter(kernel, specialized, 1 if self.shifts else vectors.unroll(totals, self.expressions))
         if across and 4 <= across.extent < self.emitter.width and not (totals or self.emitter.builder.has_masks):
             self.emitter.width, self.emitter.unroll = 4, 1  # Two short vectors that overlap beat a masked store.
         self.builder, scratch = self.emitter.builder, self.emitter.builder.arguments["scratch"]
@@ -156,7 +112,7 @@ class _Nest:
         kernel = self.kernel
         depth = max([loops.volume(set(expr.attr.over) - set(kernel.loops)) for expr in self.reductions], default=1)
         depth *= loops.volume(kernel.stores[0].address.variables - set(kernel.loops))
-        work = loops.volume(kernel.loops) * depth * _weight(self.expressions) * (2 if self.crossed else 1)
+        work = loops.volume(kernel.loops) * depth * vectors.weight(self.expressions) * (2 if self.crossed else 1)
         wanted, sizes = min(work // _GRAIN, _CHUNKS_PER_THREAD * settings.threads), []
         for variable in kernel.loops:
             is_free = variable not in kernel.serial and all(variable in s.address.variables for s in kernel.stores)

@@ -5,7 +5,10 @@ In registers a boolean is one bit and a 16-bit float is a float32; `from_memory`
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import zip_longest
+from operator import or_
 
 from sporeling.backends.llvm import elementary, wide
 from sporeling.backends.llvm.builder import Reg
@@ -87,6 +90,14 @@ def _extreme(name: str) -> Callable[[DType, Reg, Reg], Reg]:
         return _is_nan(a).select(a, result) if a.is_float else result
 
     return choose
+
+
+def extreme_of(kind: str, values: Sequence[Reg]) -> Reg:
+    """Return the "max" or "min" of float32 vectors. One comparison finds a NaN in either of two."""
+    result = reduce(lambda best, x: (best < x if kind == "max" else x < best).select(x, best), values)
+    pairs = zip_longest(values[::2], values[1::2], fillvalue=values[0])
+    has_nan = reduce(or_, [a.compare("uno", b).filled() for a, b in pairs])
+    return (result.bits("i32") | has_nan).bits("float")
 
 
 def _divide(dtype: DType, a: Reg, b: Reg) -> Reg:

@@ -205,6 +205,12 @@ class Emitter(Addressing):
         return self.total(position)
 
     def _reduce(self, expr: Expr, frame: Frame) -> Reg:
+        is_extreme = expr.attr.kind in ("max", "min") and arithmetic.register_type(expr.dtype) == "float"
+        if is_extreme and is_unrolled(expr) and frame.lanes > 1 and not self.builder.has_masks:
+            frames = [frame]
+            for tap in expr.attr.over:
+                frames = [outer.bind(tap, self.builder.const(at)) for outer in frames for at in range(tap.extent)]
+            return arithmetic.extreme_of(expr.attr.kind, [self.value(expr.args[0], inner) for inner in frames])
         batch = self._batch(expr, frame)
         computed = set(loops.walk(batch))
         fold, over = Fold(self, batch), expr.attr.over

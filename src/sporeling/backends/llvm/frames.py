@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from math import gcd
 from typing import Any, NamedTuple
 
@@ -151,6 +152,10 @@ class Addressing:
             if not inner.is_uniform:
                 varying = self.number(inner._replace(parts=()), frame.lanes) * scale
                 spread = varying if spread is None else spread + varying
+        if 1 in fixed and isinstance(key, Buffer) and (pitch := _pitch(pattern)) > 1:
+            # Taps within one stride then load the same stretch, and differ only in the lanes that they pick.
+            phase = fixed[1] % pitch
+            pattern, fixed[1] = tuple([lane + phase for lane in pattern]), fixed[1] - phase
         for number, (factor, count) in enumerate(fixed.items()):
             parts.append(
                 (self.builder.const(factor) if factor == 1 or key is None else self.size(factor, (key, number))) * count
@@ -214,11 +219,10 @@ class Addressing:
         if position.is_uniform:
             raw = builder.load(pointer, scalar, invariant=invariant)
         elif is_near and buffer in self._trusted:
-            low = min(position.pattern)
-            stretch = builder.load(
-                pointer.offset(low, scalar), scalar, round_up(_span(position), lanes), None, invariant
-            )
-            raw = stretch.shuffle([lane - low for lane in position.pattern])
+            low = min(position.pattern) - min(position.pattern) % max(_pitch(position.pattern), 1)
+            length = round_up(max(position.pattern) + 1 - low, lanes)
+            stretch = builder.load(pointer.offset(low, scalar), scalar, length, None, invariant)
+            raw = _picked(stretch, [lane - low for lane in position.pattern])
         elif _is_consecutive(position) and not position.unchecked:
             raw = builder.load(pointer, scalar, lanes, frame.mask, invariant)
             if address in self.streamed and lanes * SIZES[scalar] >= 32:
@@ -325,6 +329,24 @@ def _reach(index: Expr) -> tuple[int, int]:
         return loops.bounds(index)
     ends = [sorted(factor * end for end in _reach(atom)) for atom, factor in zip(index.args, index.attr[0])]
     return index.attr[1] + sum(low for low, _ in ends), index.attr[1] + sum(high for _, high in ends)
+
+
+def _pitch(pattern: Sequence[int]) -> int:
+    """Return the distance between lanes if that is even, and otherwise 0."""
+    gaps = {b - a for a, b in pairwise(pattern)}
+    return gaps.pop() if len(gaps) == 1 else 0
+
+
+def _picked(stretch: Reg, picks: Sequence[int]) -> Reg:
+    """Return some lanes. Every fourth is found by transposing squares of four, in steps that all four phases share."""
+    lanes, phase = len(picks), picks[0]
+    if _pitch(picks) != 4 or lanes % 4 or SIZES[stretch.scalar] != 4:
+        return stretch.shuffle(picks)
+    quads = range(0, lanes, 4)
+    rows = [stretch.shuffle([4 * (quad + row) + at for quad in quads for at in range(4)]) for row in range(4)]
+    mixed = [quad + phase // 2 * 2 + at for quad in quads for at in (0, lanes, 1, lanes + 1)]
+    paired = [quad + phase % 2 * 2 + at for quad in quads for at in (0, 1, lanes, lanes + 1)]
+    return rows[0].shuffle(mixed, rows[1]).shuffle(paired, rows[2].shuffle(mixed, rows[3]))
 
 
 def _span(position: Position) -> int:
