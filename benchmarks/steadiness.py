@@ -72,12 +72,14 @@ def busy_machine(framework: str, name: str, count: int) -> None:
 
 def growing_sequence() -> None:
     ms.set_context(mode=ms.PYNATIVE_MODE)
-    forward, compiling = transformer(MindSporeKit()), []
+    forward, compiling, times = transformer(MindSporeKit()), [], []
     for length in range(1, 201):
-        before = loader.Library.loads
-        forward(ms.Tensor(np.zeros((1, length), np.int64))).asnumpy()
+        before, tokens = loader.Library.loads, ms.Tensor(np.zeros((1, length), np.int64))
+        times.append([timed(lambda x=tokens: forward(x).asnumpy())[0] for _ in range(2)])
         compiling += [length] * (loader.Library.loads > before)
     print(f"Lengths up to 200 at which an eager transformer needs new code: {compiling}")
+    new, again = np.median(times, 0) * 1e3
+    print(f"Its median call takes {new:.0f} ms at a new length, and {again:.1f} ms when repeated")
 
 
 def model_train(rounds: int = 4, steps: int = 6) -> None:
