@@ -32,12 +32,11 @@ def timed(step: Step) -> tuple[float, Any]:
 
 
 def _times(step: Step, seconds: float) -> list[float]:
-    times, deadline = [timed(step)[0]], time.perf_counter() + seconds
-    # The first call finds the caches cold and the threads asleep, which matters unless it is long.
-    is_long = times[0] > 0.1
-    while len(times) < 2 - is_long or time.perf_counter() < deadline - is_long * times[0]:
+    step()  # This call finds the caches cold and the threads asleep.
+    times, deadline = list[float](), time.perf_counter() + seconds
+    while not times or time.perf_counter() < deadline:
         times.append(timed(step)[0])
-    return times if is_long else times[1:]
+    return times
 
 
 def serve(prepare: Callable[[str], tuple[Step, Callable[[], Outcome]]]) -> None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from math import inf
 
+from sporeling.backends.cpu.target import SHARED_CACHE_BYTES
 from sporeling.compiler.nests import loads_in, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
@@ -34,7 +36,9 @@ def rising(kernel: Kernel, specialized: bool) -> dict[Expr, dict[Var, int]]:
     # Stores hold nothing up, unless several take turns in one buffer.
     written = Counter(store.buffer for store in kernel.stores)
     places += [(store.buffer, store.address) for store in kernel.stores if written[store.buffer] > 1]
-    for address in [address for buffer, address in places if buffer.nbytes > _LEAST_BYTES or not specialized]:
+    # Plain passes over cached data only lose by it. Code that takes sizes at run time must not change with them.
+    least = (_LEAST_BYTES if specialized else 0) if reductions else SHARED_CACHE_BYTES // 2 if specialized else inf
+    for address in [address for buffer, address in places if buffer.nbytes > least]:
         steps = [step_of(address, variable) for variable in nest if variable in address.variables]
         is_indexed = any(expr.op == "as_index" for expr in loops.walk([address]))
         if not steps or steps[-1] <= 0 or is_indexed:
