@@ -46,15 +46,18 @@ def run(python: str, script: str, *arguments: str) -> list[dict[str, Any]]:
 
 def measure(names: list[str], pythons: dict[str, str], seconds: float) -> dict[str, Results]:
     """Run the workloads with a process for each framework."""
-    results: dict[str, Results] = {}
+    results: dict[str, Results] = {name: {} for name in names}
     frameworks = [framework for framework in pythons if framework != "sporeling-graph" or names[0] in MODELS]
-    with servers({framework: (pythons[framework], "worker.py", framework) for framework in frameworks}) as processes:
-        for name in names:
-            entrants = {who: x for who, x in processes.items() if who != "numpy" or name.startswith("matmul")}
-            outcomes = race(entrants, name, seconds, ROUNDS)
-            results[name] = {framework: outcome for framework, outcome in outcomes.items() if "error" not in outcome}
-            for framework in [x for x in outcomes if x.startswith("sporeling") and x not in results[name]]:
-                sys.exit(f"{name} failed in {framework}: {outcomes[framework]['error']}")
+    # MindSpore stays slow once it has been stopped, so it runs after the others.
+    for field in ([x for x in frameworks if x != "mindspore"], [x for x in frameworks if x == "mindspore"]):
+        with servers({framework: (pythons[framework], "worker.py", framework) for framework in field}) as processes:
+            for name in names:
+                entrants = {who: x for who, x in processes.items() if who != "numpy" or name.startswith("matmul")}
+                for framework, outcome in race(entrants, name, seconds, ROUNDS).items():
+                    if "error" not in outcome:
+                        results[name][framework] = outcome
+                    elif framework.startswith("sporeling"):
+                        sys.exit(f"{name} failed in {framework}: {outcome['error']}")
     return results
 
 

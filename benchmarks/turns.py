@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,14 +55,15 @@ def serve(prepare: Callable[[str], tuple[Step, Callable[[], Outcome]]]) -> None:
         print("\nRESULT", json.dumps(answer), flush=True)
 
 
-def _ask(process: subprocess.Popen[str], **request: object) -> Outcome:
-    """Between its turns a process is stopped, since idle threads of some frameworks keep spinning."""
+def _ask(process: subprocess.Popen[str], is_alone: bool, **request: object) -> Outcome:
+    """Between its turns a process with rivals is stopped, since idle threads of some frameworks keep spinning."""
     if process.poll() is not None:
         return {"error": "the process has ended"}
     process.send_signal(signal.SIGCONT)
     print(json.dumps(request), file=process.stdin, flush=True)
     line = next((line for line in process.stdout if line.startswith("RESULT")), 'RESULT {"error": "no answer"}')
-    process.send_signal(signal.SIGSTOP)
+    if not is_alone:
+        process.send_signal(signal.SIGSTOP)
     return json.loads(line.removeprefix("RESULT"))
 
 
@@ -76,13 +78,14 @@ def servers(commands: Mapping[str, Sequence[str]]) -> Iterator[dict[str, subproc
 
 def race(processes: Mapping[str, subprocess.Popen[str]], name: str, seconds: float, rounds: int) -> dict[str, Outcome]:
     """Return each process's outcome, with its median step as "seconds", or else an "error"."""
-    outcomes = {who: _ask(process, name=name) for who, process in processes.items()}
+    ask = partial(_ask, is_alone=len(processes) == 1)
+    outcomes = {who: ask(process, name=name) for who, process in processes.items()}
     times: dict[str, list[float]] = {who: [] for who in outcomes}
     for _ in range(rounds):
         for who in [who for who, outcome in outcomes.items() if "error" not in outcome]:
-            outcomes[who] = _ask(processes[who], seconds=seconds / rounds)
+            outcomes[who] = ask(processes[who], seconds=seconds / rounds)
             times[who].append(statistics.median(outcomes[who].get("times", [0])))
     return {
-        who: outcome if "error" in outcome else {"seconds": statistics.median(times[who]), **_ask(processes[who])}
+        who: outcome if "error" in outcome else {"seconds": statistics.median(times[who]), **ask(processes[who])}
         for who, outcome in outcomes.items()
     }
