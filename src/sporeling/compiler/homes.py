@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sporeling.base.shapes import Strides, reach
 from sporeling.compiler.fusion import Fusion, Group
-from sporeling.compiler.layout import Layouts, root_of
+from sporeling.compiler.layout import Layouts, is_update, root_of
 from sporeling.compiler.storage import is_native, is_product
 from sporeling.ir import loops
 from sporeling.ir.graph import Graph, Piecewise, Spec, Value
@@ -32,15 +32,11 @@ class Placement(NamedTuple):
         return loops.linear(zip(index, self.strides), self.offset)
 
 
-def _is_update(value: Value) -> bool:
-    return isinstance(value.prim, Piecewise) and value.prim.overwrites
-
-
 def framings(graph: Graph, stored: set[Value], layouts: Layouts) -> dict[Value, Value]:
     """Map paddings to the values that can be computed straight into their middles, and be read from there."""
     unfit = {*graph.inputs, *graph.outputs}
     for node in graph.nodes:
-        if isinstance(node.prim, View) or not is_native(node) or _is_update(node) or not node.operands:
+        if isinstance(node.prim, View) or not is_native(node) or is_update(node) or not node.operands:
             unfit.update([node, *node.operands])
     found, results = {}, set(map(root_of, graph.outputs))
     for node in graph.nodes:
@@ -93,10 +89,9 @@ class Homes:
         """Compute `new` into the memory of `old`, if all that reads `old`, and `after`, can be done by then."""
         group, readers = self._fusion.group_of[new], [*self._fusion.readers[old], *after]
         own = [(read, stage) for stage in group.stages.values() for read in stage.reads if root_of(read.attr) is old]
-        is_update = _is_update(new)
-        if not is_native(new) or group in after or (isinstance(new.prim, Piecewise) and not is_update):
+        if not is_native(new) or group in after or (isinstance(new.prim, Piecewise) and not is_update(new)):
             return False
-        if is_update:
+        if is_update(new):
             is_safe = len(own) == 1
         else:
             is_safe = all(
@@ -107,7 +102,7 @@ class Homes:
             return False
         self._fusion.run_after(group, readers)
         self._homes[new] = self._homes[old]
-        if is_update:
+        if is_update(new):
             self.updated.add(new)
         self.pinned.add(old)
         return True
@@ -117,11 +112,11 @@ class Homes:
         group_of, readers = self._fusion.group_of, self._fusion.readers
 
         def is_spare(old: Value, new: Value) -> bool:
-            is_alike = old.spec == new.spec and self._homes[old].strides == self._homes[new].strides
-            return is_alike and old in group_of and old not in self.pinned
+            is_free = old in group_of and old not in self.pinned
+            return is_free and old.spec == new.spec and self._homes[old].strides == self._homes[new].strides
 
-        for value in [value for value in group_of if _is_update(value)]:
-            if value.operands[0] in group_of and is_spare(value.operands[0], value):
+        for value in [value for value in group_of if is_update(value)]:
+            if is_spare(value.operands[0], value):
                 self.reuse(value.operands[0], value)
         turns = {group: turn for turn, group in enumerate(self._fusion.in_order())}
         for group in [group for group in turns if _can_overwrite(group)]:

@@ -36,6 +36,11 @@ def views_of(value: Value) -> list[View]:
     return [*views_of(value.operands[0]), value.prim] if isinstance(value.prim, View) else []
 
 
+def is_update(value: Value) -> bool:
+    """Whether `value` is its first operand with some parts written over."""
+    return isinstance(value.prim, Piecewise) and value.prim.overwrites
+
+
 def merges_axes(value: Value) -> bool:
     return isinstance(value.prim, Reshape) and value.prim.merges(value.operands[0].shape)
 
@@ -127,9 +132,9 @@ class Layouts:
 
     def _destined(self, value: Value, target: Value) -> Value:
         """Return a value that can be computed straight into the memory of the input `target`."""
-        is_update = isinstance(value.prim, Piecewise) and value.prim.overwrites and value.operands[0] is target
+        updates_target = is_update(value) and value.operands[0] is target
         is_dense = self.strides(target) == shapes.dense_strides(target.shape, self._orders[target])
-        if not (is_update and is_dense and value not in self._taken):
+        if not (updates_target and is_dense and value not in self._taken):
             value = self._copy(value, self.order(target))
         self._taken.add(value)
         return value

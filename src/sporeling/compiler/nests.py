@@ -184,12 +184,11 @@ def unroll_last(kernel: Kernel) -> Kernel | None:
     reductions = [expr for expr in kernel.expressions() if expr.op in ("reduce", "running")]
     if any(e.op == "running" or e.attr.over != (last,) or len(e.args) > 1 for e in reductions):
         return None
-    totals: dict[Expr, Expr] = {}
     turns = [Rewriter({last: loops.linear([], at)}) for at in range(last.extent)]
     for expr in reductions:
-        totals[expr] = reduce(partial(loops.call, expr.attr.kind), [turn(expr.args[0]) for turn in turns])
+        total = reduce(partial(loops.call, expr.attr.kind), [turn(expr.args[0]) for turn in turns])
         for turn in turns:
-            turn.replace(expr, totals[expr])
+            turn.replace(expr, total)
     stores = [
         store._replace(address=turn(store.address), value=turn(store.value))
         for store in kernel.stores

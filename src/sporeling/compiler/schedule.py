@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sporeling.base.shapes import Strides
 from sporeling.compiler.fusion import Fusion, Group
 from sporeling.compiler.homes import Homes, Placement, framings
-from sporeling.compiler.layout import Layouts, Request, root_of, views_of
+from sporeling.compiler.layout import Layouts, Request, is_update, root_of, views_of
 from sporeling.compiler.simplify import Rule, simplify
 from sporeling.compiler.stages import Stage, lower
 from sporeling.compiler.storage import is_product, stored_values
 from sporeling.ir import loops
-from sporeling.ir.graph import Array, Piece, Piecewise, Prim, Value
+from sporeling.ir.graph import Array, Piece, Prim, Value
 from sporeling.ir.loops import Buffer, Expr, Kernel, Rewriter, Store, Var
 from sporeling.prims.constants import Const, Literal
 from sporeling.prims.indexing import Require
@@ -128,7 +128,7 @@ class _Scheduler:
         if first.pieces:
             pieces = first.pieces[first.value in self.homes.updated :]
             kernels = [_piece_kernel(first, piece, rewrite, computed[first.value], stores) for piece in pieces]
-            is_ordered = isinstance(first.value.prim, Piecewise) and first.value.prim.overwrites
+            is_ordered = is_update(first.value)
             return [KernelStep(kernel, label) for kernel in (kernels if is_ordered else _side_by_side(kernels))]
         used = frozenset[Var]().union(*[store.address.variables for store in stores])
         nest = tuple([variable for variable in first.nesting if variable in used])

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from sporeling.backends.cpu import blocks, cuts, narrow, nest, packing, target, tiles, winograd, winograd_plan
 from sporeling.backends.cpu.launch import CpuEmitter
-from sporeling.backends.cpu.roles import Roles, Stream, epilogue_streams, roles_of, step
+from sporeling.backends.cpu.roles import Roles, epilogue_streams, roles_of, step
+from sporeling.backends.cpu.streams import Stream
 from sporeling.backends.llvm import arithmetic
 from sporeling.backends.llvm.builder import Builder, Reg
 from sporeling.backends.llvm.frames import Frame

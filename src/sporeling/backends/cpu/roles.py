@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from sporeling.backends.cpu.target import OWN_CACHE_BYTES
+from sporeling.backends.cpu.streams import Stream, accesses
 from sporeling.compiler.nests import is_plain, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
@@ -51,23 +50,10 @@ def roles_of(kernel: Kernel) -> Roles | None:
     return Roles(left, right, tuple([v for v in outer if v not in rows]), rows, column, kernel.product.attr.over)
 
 
-class Stream(NamedTuple):
-    buffer: Buffer
-    address: Expr
-    is_written: bool
-
-    @property
-    def is_far(self) -> bool:
-        """Whether it is too large to be in a core's own cache."""
-        return self.buffer.nbytes > OWN_CACHE_BYTES
-
-
 def epilogue_streams(kernel: Kernel, roles: Roles) -> list[Stream]:
     """List what the epilogue reads or writes in runs along the columns. What it writes comes first."""
-    places = [Stream(store.buffer, store.address, True) for store in kernel.stores]
-    places += [Stream(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
     found: dict[Buffer, Stream] = {}
-    for stream in places:
+    for stream in accesses(kernel):
         is_run = is_plain(stream.address, kernel.loops) and step_of(stream.address, roles.column) == 1
         if is_run and step_of(stream.address, roles.rows[-1]):
             found.setdefault(stream.buffer, stream)

@@ -6,14 +6,32 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
+from typing import NamedTuple
 
-from sporeling.backends.cpu.target import SHARED_CACHE_BYTES
+from sporeling.backends.cpu.target import OWN_CACHE_BYTES, SHARED_CACHE_BYTES
 from sporeling.compiler.nests import loads_in, step_of
 from sporeling.ir import loops
 from sporeling.ir.loops import Buffer, Expr, Kernel, Var
 
 _LEAST_BYTES, _LINE = 1 << 20, 16
 """A smaller buffer is likely to be in a near cache, and taps that are fewer elements apart share a line of it."""
+
+
+class Stream(NamedTuple):
+    buffer: Buffer
+    address: Expr
+    is_written: bool
+
+    @property
+    def is_far(self) -> bool:
+        """Whether it is too large to be in a core's own cache."""
+        return self.buffer.nbytes > OWN_CACHE_BYTES
+
+
+def accesses(kernel: Kernel) -> list[Stream]:
+    """List a kernel's stores, and then its loads."""
+    stores = [Stream(store.buffer, store.address, True) for store in kernel.stores]
+    return stores + [Stream(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
 
 
 def _fresh_taps(address: Expr, taps: Sequence[Var], nest: Sequence[Var]) -> dict[Var, int]:
@@ -28,17 +46,16 @@ def _fresh_taps(address: Expr, taps: Sequence[Var], nest: Sequence[Var]) -> dict
 
 def rising(kernel: Kernel, specialized: bool) -> dict[Expr, dict[Var, int]]:
     """Return the addresses that the loops take through a large buffer in order, as `Addressing.rising` holds them."""
-    expressions, found = kernel.expressions(), {}
-    reductions = [expr.attr for expr in reversed(expressions) if expr.op == "reduce"]
+    found = {}
+    reductions = [expr.attr for expr in reversed(kernel.expressions()) if expr.op == "reduce"]
     taps = [tap for reduction in reductions if reduction.window for tap in reduction.over]
     nest = list(dict.fromkeys([*kernel.loops, *[x for its in reductions if not its.window for x in its.over]]))
-    places = [(expr.attr, expr.args[0]) for expr in expressions if expr.op == "load"]
     # Stores hold nothing up, unless several take turns in one buffer.
     written = Counter(store.buffer for store in kernel.stores)
-    places += [(store.buffer, store.address) for store in kernel.stores if written[store.buffer] > 1]
+    places = [place for place in accesses(kernel) if not place.is_written or written[place.buffer] > 1]
     # Plain passes over cached data only lose by it. Code that takes sizes at run time must not change with them.
     least = (_LEAST_BYTES if specialized else 0) if reductions else SHARED_CACHE_BYTES // 2 if specialized else inf
-    for address in [address for buffer, address in places if buffer.nbytes > least]:
+    for address in [place.address for place in places if place.buffer.nbytes > least]:
         steps = [step_of(address, variable) for variable in nest if variable in address.variables]
         is_indexed = any(expr.op == "as_index" for expr in loops.walk([address]))
         if not steps or steps[-1] <= 0 or is_indexed:
@@ -62,17 +79,15 @@ def down_columns(totals: Sequence[Expr], across: Var, most: int) -> dict[Expr, t
     return found
 
 
-def indexed_rows(kernel: Kernel) -> list[tuple[Buffer, Expr, bool]]:
-    """List the rows that the second loop from the inside picks by indices, and whether each is written."""
+def indexed_rows(kernel: Kernel) -> list[Stream]:
+    """List the rows that the second loop from the inside picks by indices."""
     if len(kernel.loops) < 2 or kernel.loops[-1].extent < _LINE:
         return []
     (*_, turn, across), nest = kernel.loops, set(kernel.loops)
-    places = [(store.buffer, store.address, True) for store in kernel.stores]
-    places += [(expr.attr, expr.args[0], False) for expr in kernel.expressions() if expr.op == "load"]
-    rows = [place for place in places if place[1].variables <= nest and step_of(place[1], across) == 1]
+    rows = [x for x in accesses(kernel) if x.address.variables <= nest and step_of(x.address, across) == 1]
 
     def is_picked(address: Expr) -> bool:
         return any(atom.op == "as_index" and turn in atom.variables for atom in loops.terms_of(address)[0])
 
     # A thread of a scatter skips the rows that it does not own, so it must ask for the updates too.
-    return rows if kernel.serial and is_picked(kernel.stores[0].address) else [x for x in rows if is_picked(x[1])]
+    return rows if kernel.serial and is_picked(kernel.stores[0].address) else [x for x in rows if is_picked(x.address)]

@@ -332,7 +332,7 @@ def _reach(index: Expr) -> tuple[int, int]:
 
 
 def _pitch(pattern: Sequence[int]) -> int:
-    """Return the distance between lanes if that is even, and otherwise 0."""
+    """Return the distance between lanes if they are equally spaced, and otherwise 0."""
     gaps = {b - a for a, b in pairwise(pattern)}
     return gaps.pop() if len(gaps) == 1 else 0
 
